@@ -1,0 +1,132 @@
+// What the host and the kernels tell each other. Compiles as C++20 and as OpenCL C 1.2.
+#ifndef OCTAVO_KERNELS_LAUNCH_H
+#define OCTAVO_KERNELS_LAUNCH_H
+
+#ifndef __OPENCL_VERSION__
+#include "kernels/layout.h"
+namespace octavo {
+#endif
+
+// OpenCL guarantees 1024 bytes of kernel arguments. Chunks take all that the others leave.
+#define MAX_CHUNKS 104U
+
+// Pixels are traced in square blocks, each with one beam.
+#define BLOCK_SIDE 8U
+#define BLOCK_PIXELS 64U
+#define MAX_TILE_SLOTS 8U
+
+#define SHADING_NONE 0U
+#define SHADING_FLAT 1U
+#define SHADING_LIT 2U
+
+OCTAVO_STRUCT(Scene) {
+  Node root;
+  u32 root_level;
+  u32 channels;
+  float emission_scale;
+  u32 chunk_count;
+  u32 chunk_shift;  // a chunk has 2^chunk_shift words
+  u32 table_multiplier;
+  u32 table_shift;
+  u32 table_mask;
+};
+
+OCTAVO_STRUCT(Place) {
+  u32 chunk;
+  u32 offset;  // in words
+};
+
+// The one place where an index into the pool splits into a chunk and an offset.
+OCTAVO_FUNCTION Place place_of(Scene scene, u64 index) {
+  const Place place = {(u32)(index >> scene.chunk_shift),
+                       (u32)index & ((1U << scene.chunk_shift) - 1)};
+  return place;
+}
+
+// An entry of the open-addressed table from pages to the slots of the pool.
+#define NO_PAGE 0xFFFFFFFFU
+OCTAVO_STRUCT(TableEntry) {
+  u32 page;
+  u32 used_in_round;
+  Place place;  // of the slot's first word
+};
+
+OCTAVO_FUNCTION u32 table_home(Scene scene, u32 page) {
+  return (page * scene.table_multiplier) >> scene.table_shift;
+}
+
+// A rectangle of one frame, and all that its pixels depend on. Lengths are in voxels. The ray of
+// the point (x, y), in pixels from the frame's centre, starts at origin_cell + origin +
+// x * origin_per_x + y * origin_per_y. Its direction is made likewise, and no component passes 1.
+// Vectors have a fourth, unused element, so that each is one load.
+OCTAVO_STRUCT(Tile) {
+  float origin_cell[4];  // whole numbers
+  float origin[4];
+  float origin_per_x[4];
+  float origin_per_y[4];
+  float direction[4];
+  float direction_per_x[4];
+  float direction_per_y[4];
+  float lod_eye[4];  // from the root's centre
+  float lod_forward[4];
+  float sun[4];
+  float up[4];
+  // A cell is drawn as a leaf if its children are smaller than lod_size + lod_size_per_depth *
+  // depth.
+  float lod_size;
+  float lod_size_per_depth;
+  u32 widest_leaf_shift;  // no cell wider than 2 to this power is drawn as a leaf; 2 at full detail
+  float last_time;        // all rays have left the grid by then
+  float depth_at_origin;  // depths are in the input's units
+  float depth_per_t;
+  float frame_centre[2];
+  u32 corner[2];
+  u32 size[2];
+  u32 first_pixel;  // in the frame buffers
+  u32 shading;
+  u32 samples;
+  u32 seed;
+  u32 has_depth;
+  u32 has_beams;
+}
+__attribute__((aligned(16)));
+
+// One launch resumes the suspended paths, then starts the pixels of some blocks of one tile.
+OCTAVO_STRUCT(Round) {
+  u32 number;
+  u32 resumed_paths;
+  u32 tile_slot;
+  u32 first_block;
+  u32 block_count;
+  u32 room_for_new_paths;
+};
+
+// What a launch leaves for the host. A request that another displaces is made again next round.
+#define REQUEST_BITS 12U
+OCTAVO_STRUCT(Feedback) {
+  u32 suspended_paths;
+  u32 new_paths;  // if past the room for them, some were dropped and their blocks must start again
+  u32 is_tile_waiting[MAX_TILE_SLOTS];
+  u32 requests[1U << REQUEST_BITS];  // page + 1, or 0
+};
+
+#define SCATTER_ITEMS_PER_PAGE (PAGE_WORDS / 8)
+#define PATH_BYTES 128U
+
+// A ray of a query starts at cell + offset. No component of its direction passes 1.
+OCTAVO_STRUCT(RayQuery) {
+  float cell[3];
+  float offset[3];
+  float direction[3];
+};
+
+OCTAVO_STRUCT(RayAnswer) {
+  float t;       // negative for a miss
+  u32 voxel[3];  // the axis of the face that was entered is in the top two bits of the first
+};
+
+#ifndef __OPENCL_VERSION__
+}  // namespace octavo
+#endif
+
+#endif

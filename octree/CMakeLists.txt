@@ -1,0 +1,36 @@
+add_library(octavo_octree STATIC
+  build/brick.cpp
+  build/builder.cpp
+  build/channel_encoder.cpp
+  build/estimate.cpp
+  build/filtered.cpp
+  build/grid_fit.cpp
+  build/job_queue.cpp
+  build/memory_plan.cpp
+  build/octree_writer.cpp
+  build/page_packer.cpp
+  build/raster.cpp
+  build/source_set.cpp
+  build/surfaces.cpp
+  build/survey.cpp
+  build/texture_store.cpp
+  build/triangle_painter.cpp
+  build/voxeliser.cpp
+  color.cpp
+  export.cpp
+  format.cpp
+  io/file.cpp
+  io/machine.cpp
+  io/output_file.cpp
+  io/parallel.cpp
+  io/scratch.cpp
+  octree_file.cpp
+  page_codec.cpp
+  slab.cpp
+  tree_walk.cpp
+  units.cpp
+  verify.cpp)
+target_include_directories(octavo_octree PUBLIC "${PROJECT_SOURCE_DIR}")
+target_link_libraries(octavo_octree
+  PUBLIC fmt::fmt glm::glm
+  PRIVATE PkgConfig::stb PkgConfig::xxhash PkgConfig::zstd TBB::tbb)

@@ -1,0 +1,116 @@
+#include "octree/build/builder.h"
+
+#include <utility>
+
+#include "octree/build/estimate.h"
+#include "octree/build/job_queue.h"
+#include "octree/build/octree_writer.h"
+#include "octree/error.h"
+#include "octree/io/machine.h"
+#include "octree/io/parallel.h"
+
+namespace octavo {
+namespace {
+
+// Emission is the third channel, so it brings normals with it.
+u32 channel_count(Attributes attributes, const Surfaces& surfaces) {
+  if (attributes == Attributes::kNone) return 0;
+  if (surfaces.emission_scale() > 0) return MAX_CHANNELS;
+  return attributes == Attributes::kColor ? 1 : 2;
+}
+
+std::string describe(const Box& box) {
+  return fmt::format("{},{},{},{},{},{}", box.low.x, box.low.y, box.low.z, box.high.x, box.high.y,
+                     box.high.z);
+}
+
+// Jobs are voxelised and pages compressed in parallel. Packing and writing go in tree order, which
+// makes the bytes the same on any number of threads.
+void write_tree(JobQueue& jobs, const Surfaces& surfaces, Workspace& workspace, const File& file,
+                Header& header) {
+  const Grid grid = header.grid();
+  struct Slot {
+    Job job;
+    BrickRun bricks;
+    std::vector<FilledPage> filled;
+    std::vector<StoredPage> stored;
+  };
+  std::vector<Slot> slots(pipeline_slot_count());
+  std::vector<std::unique_ptr<Voxeliser>> voxelisers(thread_count());
+  PagePacker packer(grid.root().level, header.channels);
+  OctreeWriter writer(file, workspace.scratch);
+
+  const auto voxelise = [&](size_t slot) {
+    auto& voxeliser = voxelisers[thread_index()];
+    if (!voxeliser) voxeliser = std::make_unique<Voxeliser>(grid, surfaces, header.channels);
+    slots[slot].bricks = voxeliser->run(std::exchange(slots[slot].job, {}));
+  };
+  const auto pack = [&](size_t slot) {
+    const BrickRun bricks = std::exchange(slots[slot].bricks, {});
+    packer.add(bricks, slots[slot].filled);
+    header.voxel_count += bricks.voxel_count;
+    workspace.reporter.advance(bricks.voxel_count);
+  };
+  const auto compress = [&](size_t slot) {
+    for (FilledPage& page : std::exchange(slots[slot].filled, {})) {
+      slots[slot].stored.emplace_back(std::exchange(page, {}), header.channels);
+    }
+  };
+  const auto write = [&](size_t slot) {
+    for (const StoredPage& page : std::exchange(slots[slot].stored, {})) writer.add(page);
+  };
+  run_pipeline([&](size_t slot) { return jobs.next(slots[slot].job); },
+               {{Stage::kParallel, voxelise},
+                {Stage::kInOrder, pack},
+                {Stage::kParallel, compress},
+                {Stage::kInOrder, write}});
+  header.root = packer.finish(slots[0].filled);
+  compress(0);
+  write(0);
+  writer.finish(header);
+}
+
+}  // namespace
+
+Workspace::Workspace(const MemoryPlan& memory_plan, const Path& temp_directory, Reporter& listener)
+    : plan(memory_plan), scratch(temp_directory, plan.scratch_ram_bytes), reporter(listener) {
+  if (!std::filesystem::is_directory(temp_directory)) {
+    throw Error("cannot keep temporary files in {}: it is not a folder", temp_directory.string());
+  }
+}
+
+Header build_octree(const SourceSet& sources, const BuildOptions& options, Workspace& workspace,
+                    const File& file, const Path& directory) {
+  Header header;
+  with_threads(workspace.plan.threads, [&] {
+    const Survey survey(sources, options.bounds, workspace.reporter);
+    if (survey.bounds.is_empty()) throw Error("the input has no geometry");
+    const Grid grid =
+        fit_grid(options.bounds.value_or(survey.bounds), options.resolution, options.voxel_size);
+    const Surfaces surfaces(sources.materials(), survey.is_material_used, workspace.plan,
+                            workspace.scratch, workspace.reporter);
+    header.set_grid(grid);
+    header.up_axis = options.up_axis;
+    header.channels = channel_count(options.attributes, surfaces);
+    header.emission_scale = surfaces.emission_scale();
+
+    const Estimate estimate(sources, survey, grid, surfaces, header.channels);
+    estimate.expect_disk_space(directory, workspace.scratch);
+    release_free_memory();
+
+    JobQueue jobs(sources, grid, workspace.plan.bucket_triangles, workspace.scratch,
+                  workspace.reporter);
+    release_free_memory();
+    workspace.reporter.begin_phase("voxelising", estimate.voxel_count(), "voxels");
+    write_tree(jobs, surfaces, workspace, file, header);
+    if (header.voxel_count > 0) return;
+    if (options.bounds) {
+      throw Error("no voxels: nothing lies inside --bounds {}; the geometry spans {}",
+                  describe(*options.bounds), describe(survey.bounds));
+    }
+    throw Error("no voxels: the materials' alpha masks cut away every surface");
+  });
+  return header;
+}
+
+}  // namespace octavo

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "octree/build/page_packer.h"
+#include "octree/format.h"
+#include "octree/io/scratch.h"
+
+namespace octavo {
+
+struct StoredPage {
+  /// Compresses. Thread-safe.
+  StoredPage(const FilledPage& page, u32 channels);
+
+  u64 number;
+  PageEntry entry;  // without its position and checksum
+  std::vector<u8> bytes;
+};
+
+/// Writes the file of octree/format.h as a stream of pages.
+class OctreeWriter {
+ public:
+  /// `file` is empty, and must outlive the writer.
+  OctreeWriter(const File& file, ScratchSpace& scratch) : file_(file), directory_(scratch) {}
+
+  void add(const StoredPage& page);
+  /// Completes `header` with what concerns the pages, and writes it and the directory.
+  void finish(Header& header);
+
+ private:
+  const File& file_;
+  Scratch directory_;
+  u64 size_ = sizeof(Header);
+  u64 written_back_size_ = 0;
+  u64 content_hash_ = 0;
+};
+
+}  // namespace octavo

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+
+#include "octree/build/memory_plan.h"
+#include "octree/build/source.h"
+#include "octree/build/texture_store.h"
+#include "octree/reporter.h"
+
+namespace octavo {
+
+struct SurfaceMap {
+  const Texture* texture = nullptr;
+  glm::vec2 scale{1};
+  glm::vec2 offset{0};
+};
+
+/// A material, ready for voxelising.
+struct Surface {
+  u32 color = 0;
+  u32 emission = 0;  // sRGB, as a share of the emission scale
+  SurfaceMap color_map;
+  SurfaceMap alpha_map;
+
+  [[nodiscard]] bool is_textured() const {
+    return color_map.texture != nullptr || alpha_map.texture != nullptr;
+  }
+  [[nodiscard]] bool color_map_cuts_out() const {
+    return alpha_map.texture == nullptr && color_map.texture != nullptr &&
+           color_map.texture->has_cutouts;
+  }
+};
+
+/// The materials that triangles use, with their textures loaded.
+class Surfaces {
+ public:
+  /// Refuses before it decodes anything if a texture is too large for the plan.
+  Surfaces(const std::vector<Material>& materials, const std::vector<bool>& is_used,
+           const MemoryPlan& plan, ScratchSpace& scratch, Reporter& reporter);
+
+  const Surface& operator[](u32 material) const { return surfaces_[material]; }
+  [[nodiscard]] const TextureStore& textures() const { return store_; }
+  /// The strongest emission of any material, or 0.
+  [[nodiscard]] float emission_scale() const { return emission_scale_; }
+
+ private:
+  SurfaceMap load(const std::optional<TextureMap>& map, bool as_mask);
+
+  TextureStore store_;
+  std::map<std::tuple<Path, bool, bool>, Texture> loaded_;
+  std::vector<Surface> surfaces_;
+  float emission_scale_ = 0;
+};
+
+}  // namespace octavo

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <glm/vec2.hpp>
+
+#include "octree/color.h"
+#include "octree/io/scratch.h"
+
+namespace octavo {
+
+/// One level of a texture's mip chain.
+struct MipLevel {
+  glm::ivec2 size;
+  u32 first_tile;
+  u32 tiles_per_row;
+};
+
+struct Texture {
+  std::vector<MipLevel> levels;
+  bool repeats = true;
+  bool has_cutouts = false;
+};
+
+/// Decoded textures as tiles in scratch space, so that only one at a time has to fit in RAM.
+class TextureStore {
+ public:
+  /// Tiles overlap by a texel, so that one tile serves a bilinear sample.
+  static constexpr int kTileSide = 32;
+  static constexpr int kTileStep = kTileSide - 1;
+  using Tile = std::array<u32, size_t{kTileSide} * kTileSide>;
+
+  explicit TextureStore(ScratchSpace& space) : tiles_(space) {}
+
+  /// The peak memory of add(), from the image's header. Throws if it is no image.
+  static u64 decoding_bytes(const Path& path);
+
+  /// With `as_mask`, an image without alpha gives its brightness as alpha.
+  Texture add(const Path& path, bool repeats, bool as_mask);
+
+  void read_tile(u32 index, Tile& tile) const {
+    tiles_.read(u64{index} * sizeof(Tile), writable_object_bytes(tile));
+  }
+
+ private:
+  MipLevel add_level(const u32* texels, glm::ivec2 size, bool repeats);
+
+  Scratch tiles_;
+};
+
+/// One thread's cache of tiles.
+class TextureSampler {
+ public:
+  explicit TextureSampler(const TextureStore& store) : store_(store) { held_.fill(~0U); }
+
+  /// Bilinear, in linear light, with alpha in the fourth lane. Colours are weighted by alpha.
+  Float4 sample(const MipLevel& level, bool repeats, glm::vec2 uv);
+
+ private:
+  static constexpr u32 kCachedTileBits = 8;
+
+  const TextureStore& store_;
+  const Srgb& srgb_ = Srgb::tables();
+  std::array<u32, 1U << kCachedTileBits> held_{};
+  std::array<TextureStore::Tile, 1U << kCachedTileBits> tiles_;
+};
+
+}  // namespace octavo

@@ -1,0 +1,109 @@
+#include "octree/io/output_file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <random>
+
+#include "octree/error.h"
+
+namespace octavo {
+namespace {
+
+// A fixed table, because a signal handler may take no lock.
+std::array<std::atomic<const char*>, 64> unfinished_names;
+
+void replace_unfinished_name(const char* from, const char* to) {
+  for (auto& entry : unfinished_names) {
+    const char* expected = from;
+    if (entry.compare_exchange_strong(expected, to)) return;
+  }
+}
+
+// Follows symbolic links, so that the link stays and its target is replaced.
+Path resolve(const Path& path) {
+  std::error_code failure;
+  Path resolved =
+      std::filesystem::weakly_canonical(std::filesystem::current_path() / path, failure);
+  if (failure) throw Error("cannot write {}: {}", path.string(), failure.message());
+  if (std::filesystem::exists(resolved) && !std::filesystem::is_regular_file(resolved)) {
+    throw Error("cannot write {}: it is not a regular file", path.string());
+  }
+  return resolved;
+}
+
+Path unfinished_path_beside(const Path& path) {
+  std::random_device random;
+  return path.parent_path() / fmt::format(".octavo-{:08x}{:08x}", random(), random());
+}
+
+}  // namespace
+
+OutputFile::OutputFile(const Path& path)
+    : path_(resolve(path)), unfinished_path_(unfinished_path_beside(path_)), file_(create(path)) {}
+
+File OutputFile::create(const Path& given_path) {
+  int descriptor = open(path_.parent_path().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
+  if (descriptor < 0) {
+    descriptor = open(unfinished_path_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
+    if (descriptor < 0) throw_system_error("write", given_path.string());
+    has_name_ = true;
+    replace_unfinished_name(nullptr, unfinished_path_.c_str());
+  }
+  return {descriptor, given_path.string()};
+}
+
+OutputFile::~OutputFile() {
+  if (has_name_) unlink(unfinished_path_.c_str());
+  replace_unfinished_name(unfinished_path_.c_str(), nullptr);
+}
+
+void OutputFile::append(std::span<const u8> bytes) {
+  file_.write(size_, bytes);
+  size_ += bytes.size();
+}
+
+void OutputFile::commit() {
+  // A private file must not become public by being replaced.
+  struct stat earlier {};
+  if (stat(path_.c_str(), &earlier) == 0) fchmod(file_.descriptor(), earlier.st_mode & 0777U);
+  if (fsync(file_.descriptor()) != 0) throw_system_error("write", file_.name());
+
+  if (!has_name_) {
+    replace_unfinished_name(nullptr, unfinished_path_.c_str());
+    const std::string self = fmt::format("/proc/self/fd/{}", file_.descriptor());
+    if (linkat(AT_FDCWD, self.c_str(), AT_FDCWD, unfinished_path_.c_str(), AT_SYMLINK_FOLLOW) !=
+        0) {
+      throw_system_error("write", file_.name());
+    }
+    has_name_ = true;
+  }
+  if (rename(unfinished_path_.c_str(), path_.c_str()) != 0) {
+    throw_system_error("write", file_.name());
+  }
+  has_name_ = false;
+
+  // The file is in place by now, so a folder that cannot be synced is no failure.
+  const File folder(open(path_.parent_path().c_str(), O_RDONLY | O_CLOEXEC), "");
+  if (folder.descriptor() >= 0) fsync(folder.descriptor());
+}
+
+void OutputFile::refuse_to_replace(std::span<const Path> inputs) const {
+  for (const Path& input : inputs) {
+    std::error_code absent;
+    if (std::filesystem::equivalent(input, path_, absent)) {
+      throw Error("the output {} would overwrite the input {}", file_.name(), input.string());
+    }
+  }
+}
+
+void OutputFile::remove_unfinished() {
+  for (const auto& entry : unfinished_names) {
+    if (const char* name = entry.load()) unlink(name);
+  }
+}
+
+}  // namespace octavo

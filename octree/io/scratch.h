@@ -1,0 +1,78 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "octree/io/file.h"
+#include "octree/units.h"
+
+namespace octavo {
+
+/// Room for intermediate data, lent in extents: RAM up to an allowance, then one temporary file
+/// whose extents are reused. Thread-safe.
+class ScratchSpace {
+ public:
+  static constexpr u64 kExtentBytes = 256 * kKiB;
+
+  ScratchSpace(Path directory, u64 ram_bytes)
+      : directory_(std::move(directory)), ram_bytes_(ram_bytes), spare_ram_bytes_(ram_bytes) {}
+
+  [[nodiscard]] const Path& directory() const { return directory_; }
+  [[nodiscard]] u64 ram_bytes() const { return ram_bytes_; }
+
+ private:
+  friend class Scratch;
+  struct Extent {
+    std::unique_ptr<std::array<u8, kExtentBytes>> ram;
+    u64 file_position = 0;
+  };
+
+  Extent take();
+  void give_back(Extent extent);
+
+  Path directory_;
+  u64 ram_bytes_;
+  std::mutex mutex_;
+  u64 spare_ram_bytes_;
+  std::optional<File> file_;
+  u64 file_bytes_ = 0;
+  std::vector<u64> free_file_positions_;
+};
+
+/// A growing array of bytes in a ScratchSpace, which must outlive it. Any number of threads may
+/// read while none writes. Each call may be a system call, so move data in batches.
+class Scratch {
+ public:
+  explicit Scratch(ScratchSpace& space) : space_(&space) {}
+  Scratch(Scratch&&) noexcept = default;
+  Scratch& operator=(Scratch&&) = delete;
+  ~Scratch();
+
+  [[nodiscard]] u64 size() const { return size_; }
+  [[nodiscard]] bool is_in_ram() const { return is_in_ram_; }
+
+  void write(u64 position, std::span<const u8> bytes);
+  void read(u64 position, std::span<u8> bytes) const;
+
+  template <typename T>
+  void append(const std::vector<T>& items) {
+    write(size_, bytes_of(std::span(items)));
+  }
+
+  /// Replaces `items` by `count` items that start at byte `position`.
+  template <typename T>
+  void read_items(u64 position, size_t count, std::vector<T>& items) const {
+    items.resize(count);
+    read(position, writable_bytes_of(std::span(items)));
+  }
+
+ private:
+  ScratchSpace* space_;
+  std::vector<ScratchSpace::Extent> extents_;
+  u64 size_ = 0;
+  bool is_in_ram_ = true;
+};
+
+}  // namespace octavo

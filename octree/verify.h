@@ -1,0 +1,11 @@
+#pragma once
+
+#include "octree/octree_file.h"
+#include "octree/reporter.h"
+
+namespace octavo {
+
+/// Checks every stored byte and the whole structure, in constant memory. Throws at the first fault.
+void verify(const OctreeFile& file, Reporter& reporter);
+
+}  // namespace octavo

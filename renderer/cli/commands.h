@@ -1,0 +1,16 @@
+// Each function adds commands that run when the command line is parsed.
+#pragma once
+
+namespace CLI {
+class App;
+}
+
+namespace octavo {
+
+/// build, info, verify and export.
+void add_file_commands(CLI::App& app);
+
+/// devices and render.
+void add_render_commands(CLI::App& app);
+
+}  // namespace octavo

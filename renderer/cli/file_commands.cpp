@@ -1,0 +1,106 @@
+#include <fmt/format.h>
+
+#include "octree/export.h"
+#include "octree/verify.h"
+#include "renderer/cli/commands.h"
+#include "renderer/cli/json.h"
+#include "renderer/cli/options.h"
+#include "renderer/cli/terminal.h"
+
+namespace octavo {
+namespace {
+
+struct Arguments {
+  BuildRequest request;
+  std::string file;
+  std::string output;
+  bool as_json = false;
+};
+
+void build(const Arguments& arguments) {
+  const Stopwatch stopwatch;
+  TerminalReporter reporter;
+  const Header header = build_file(arguments.request, arguments.output, reporter);
+  reporter.clear_line();
+  fmt::print("{}: {} voxels in a grid of {}, {}, built in {:.2f} s\n", arguments.output,
+             header.voxel_count, fmt::join(header.resolution, "x"),
+             format_bytes(header.file_bytes()), stopwatch.seconds());
+}
+
+void print_info(const Arguments& arguments) {
+  const Header header = OctreeFile(Path(arguments.file)).header();
+  const std::array channel_names = {"color", "normal", "emission"};
+  const Json info = {
+      {"format_version", header.version},
+      {"voxel_count", header.voxel_count},
+      {"resolution", header.resolution},
+      {"voxel_size", header.voxel_size},
+      {"origin", header.origin},
+      {"up", std::string(1, "xyz"[header.up_axis])},
+      {"attributes",
+       std::vector<std::string>(channel_names.begin(), channel_names.begin() + header.channels)},
+      {"page_count", header.page_count},
+      {"address_space_bytes", header.address_space_bytes()},
+      {"file_bytes", header.file_bytes()}};
+  if (arguments.as_json) return fmt::print("{}", json_text(info));
+  for (const auto& item : info.items()) {
+    std::string text = item.value().dump();
+    std::erase_if(text,
+                  [](char letter) { return letter == '"' || letter == '[' || letter == ']'; });
+    if (item.key().ends_with("_bytes")) {
+      const u64 bytes = item.value();
+      text += fmt::format(" ({}, {:.2f} bits a voxel)", format_bytes(bytes),
+                          8 * static_cast<double>(bytes) / static_cast<double>(header.voxel_count));
+    }
+    fmt::print("{:<21}{}\n", item.key(), text.empty() ? "none" : text);
+  }
+}
+
+void verify_file(const Arguments& arguments) {
+  const OctreeFile file{Path(arguments.file)};
+  TerminalReporter reporter;
+  verify(file, reporter);
+  reporter.clear_line();
+  fmt::print("{}: sound, {} voxels in {} pages\n", file.name(), file.header().voxel_count,
+             file.header().page_count);
+}
+
+void export_file(const Arguments& arguments) {
+  TerminalReporter reporter;
+  export_points(OctreeFile(Path(arguments.file)), arguments.output, reporter);
+}
+
+}  // namespace
+
+void add_file_commands(CLI::App& app) {
+  const auto arguments = std::make_shared<Arguments>();
+  const auto add_command = [&](const char* name, const char* description,
+                               void (*run)(const Arguments&)) {
+    return app.add_subcommand(name, description)->callback([arguments, run] { run(*arguments); });
+  };
+
+  CLI::App* build_command = add_command("build", "Voxelise meshes into an octree file", build);
+  build_command
+      ->add_option("INPUT", arguments->request.inputs,
+                   "OBJ files, builtin:terrain or builtin:sponge")
+      ->required();
+  build_command->add_option("-o,--output", arguments->output, "The .octavo file to write")
+      ->required();
+  add_build_options(*build_command, arguments->request);
+  add_size_option(*build_command, "--memory", arguments->request.memory_bytes,
+                  MemoryPlan::kMinCapBytes,
+                  "A cap on the whole process (default: half of the machine's)");
+
+  CLI::App* info_command = add_command("info", "Describe an octree file", print_info);
+  CLI::App* verify_command =
+      add_command("verify", "Check every byte and the structure of an octree file", verify_file);
+  CLI::App* export_command = add_command("export", "Write a point for each voxel", export_file);
+  for (CLI::App* command : {info_command, verify_command, export_command}) {
+    command->add_option("FILE", arguments->file, "An .octavo file")->required();
+  }
+  info_command->add_flag("--json", arguments->as_json, "Print JSON");
+  export_command->add_option("-o,--output", arguments->output, "The .ply or .xyz file to write")
+      ->required();
+}
+
+}  // namespace octavo

@@ -1,0 +1,14 @@
+#include <CLI/CLI.hpp>
+
+#include "renderer/cli/commands.h"
+#include "renderer/cli/options.h"
+
+int main(int argc,
+         char** argv) {  // NOLINT(bugprone-exception-escape): only faulty definitions throw
+  CLI::App app("Builds and renders sparse voxel octrees of any size.", "octavo");
+  app.set_version_flag("--version", "octavo " OCTAVO_VERSION);
+  app.require_subcommand(0, 1);
+  octavo::add_file_commands(app);
+  octavo::add_render_commands(app);
+  return octavo::run_command_line(app, argc, argv);
+}

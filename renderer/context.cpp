@@ -1,0 +1,90 @@
+#include "renderer/context.h"
+
+#include <fstream>  // XTUNE
+#include "kernels/launch.h"
+#include "octree/error.h"
+#include "octree/units.h"
+
+namespace octavo {
+
+extern const std::string_view kKernelSource;  // from cmake/embed_kernels.cmake
+
+namespace {
+
+// A kernel cannot take an array of buffers, so each chunk is a parameter of its own. They are
+// stored in groups, so that a launch with few chunks does not pay for all.
+std::string chunk_macros() {
+  constexpr u32 kGroup = 8;
+  static_assert(MAX_CHUNKS % kGroup == 0);
+  std::string parameters;
+  std::string stores;
+  for (u32 chunk = 0; chunk < MAX_CHUNKS; ++chunk) {
+    parameters += fmt::format("{}Chunk chunk{}", chunk > 0 ? ", " : "", chunk);
+    if (chunk % kGroup == 0) stores += fmt::format("if (count > {}) {{ ", chunk);
+    stores += fmt::format("table[{0}] = chunk{0}; ", chunk);
+  }
+  return fmt::format("#define CHUNK_PARAMETERS {}\n#define STORE_CHUNKS(table, count) {}{}\n",
+                     parameters, stores, std::string(MAX_CHUNKS / kGroup, '}'));
+}
+
+}  // namespace
+
+Context::Context(const DeviceInfo& info)
+    : device(info.id, true), context(device), queue(context, device, CL_QUEUE_PROFILING_ENABLE) {}
+
+cl::Buffer Context::allocate(u64 bytes) const {
+  cl::Buffer buffer(context, CL_MEM_READ_WRITE, bytes);
+  const u8 zero = 0;
+  queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, sizeof zero, &zero);
+  return buffer;
+}
+
+cl::Program Context::build_program(bool is_paged, std::string_view extra_source) const {
+  std::string source(kKernelSource);
+  std::string options = "-cl-std=CL1.2 -cl-denorms-are-zero -w ";
+  // Left alone, NVIDIA's compiler spends registers on shading, and too few rays fit beside each other.
+  if (device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_compiler_options") != std::string::npos && !(getenv("X_OPTIONS") && strstr(getenv("X_OPTIONS"), "maxrreg")) /*XTUNE*/) {
+    options += "-cl-nv-maxrregcount=64 ";
+  }
+  if (const char* x = getenv("X_SOURCE")) { std::ifstream f(x); source.assign(std::istreambuf_iterator<char>(f), {}); }  // XTUNE
+  if (const char* x = getenv("X_OPTIONS")) options += x;  // XTUNE
+  cl::Program program(context, fmt::format("#define PAGED {:d}\n{}{}{}", is_paged, chunk_macros(),
+                                           source, extra_source));
+  try {
+    program.build(device, options.c_str());
+  } catch (const cl::BuildError& failure) {
+    const cl::BuildLogType logs = failure.getBuildLog();
+    throw Error("the driver of {} could not build the kernels (OpenCL error {}): update it, or "
+                "choose another device with --device. Its compiler said:\n{}",
+                device.getInfo<CL_DEVICE_NAME>(), failure.err(), logs.empty() ? "" : logs[0].second);
+  }
+  if (const char* x = getenv("X_DUMP")) { auto b = program.getInfo<CL_PROGRAM_BINARIES>()[0]; std::ofstream(x).write((char*)b.data(), (long)b.size()); }  // XTUNE
+  return program;
+}
+
+cl::Event Context::launch(const cl::Kernel& kernel, u64 items, size_t group_size) const {
+  group_size = std::min(group_size, kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device));
+  cl::Event event;
+  queue.enqueueNDRangeKernel(kernel, cl::NullRange, divide_up(items, group_size) * group_size,
+                             group_size, nullptr, &event);
+  return event;
+}
+
+double seconds_of(const cl::Event& event) {
+  return 1e-9 * static_cast<double>(event.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+                                    event.getProfilingInfo<CL_PROFILING_COMMAND_START>());
+}
+
+PinnedMemory::PinnedMemory(const Context& context, size_t bytes)
+    : queue_(context.queue),
+      buffer_(context.context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes),
+      bytes_(bytes),
+      data_(queue_.enqueueMapBuffer(buffer_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes)) {}
+
+// The C calls, because a lost device must not throw from here. Transfers may still be under way.
+PinnedMemory::~PinnedMemory() {
+  clEnqueueUnmapMemObject(queue_(), buffer_(), data_, 0, nullptr, nullptr);
+  clFinish(queue_());
+}
+
+}  // namespace octavo

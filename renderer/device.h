@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kernels/layout.h"
+
+struct _cl_device_id;  // NOLINT(bugprone-reserved-identifier): OpenCL's own name
+
+namespace octavo {
+
+struct DeviceInfo {
+  enum class Kind { kGpu, kCpu, kOther };
+
+  _cl_device_id* id = nullptr;
+  size_t index = 0;
+  std::string name;
+  std::string platform;
+  std::string driver;
+  Kind kind = Kind::kOther;
+  u32 compute_units = 0;
+  u64 memory_bytes = 0;
+  u64 max_allocation_bytes = 0;
+  bool shares_host_memory = false;
+
+  [[nodiscard]] const char* kind_name() const;
+};
+
+/// All devices that can build kernels. Throws, saying what to install, if there is none.
+std::vector<DeviceInfo> list_devices();
+
+/// `wish` is "gpu", "cpu", an index, or empty for the best GPU and failing that the best other.
+DeviceInfo choose_device(const std::vector<DeviceInfo>& devices, const std::string& wish);
+
+}  // namespace octavo

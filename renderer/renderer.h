@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "octree/octree_file.h"
+#include "octree/reporter.h"
+#include "renderer/device_plan.h"
+#include "renderer/ray_setup.h"
+
+namespace octavo {
+
+/// Totals since the renderer was made, and its present layout.
+struct RenderStats {
+  bool is_paged = false;
+  u64 chunks = 0;
+  u64 pool_bytes = 0;
+  u64 device_bytes = 0;
+  u64 pages_loaded = 0;
+  u64 pages_evicted = 0;
+  u64 rays = 0;  // from the camera, or given to trace()
+  u64 launches = 0;
+  double kernel_seconds = 0;
+  double longest_launch_seconds = 0;
+  double device_seconds = 0;  // making the context and building the kernels
+};
+
+/// Draws one file on one device. Pages stay on the device from call to call. If the device runs out
+/// of memory, it starts again with half as much.
+class Renderer {
+ public:
+  /// `file` and `reporter` must outlive the renderer.
+  Renderer(const OctreeFile& file, DeviceInfo device, const ImageSettings& settings,
+           const RenderLimits& limits, Reporter& reporter);
+  ~Renderer();
+
+  /// Draws a frame for each camera. Tiles arrive in no fixed order, a few frames apart at most, and
+  /// some may arrive again after the device ran out of memory.
+  void render(std::span<const Camera> cameras, const std::function<void(const TilePixels&)>& sink);
+
+  /// The first voxel along each ray from rebase(), at full detail. Needs the resident mapping.
+  std::vector<RayAnswer> trace(std::span<const RayQuery> rays);
+
+  [[nodiscard]] RenderStats stats() const;
+
+ private:
+  struct Session;
+
+  void with_session(const std::function<void(Session&)>& work);
+  void close_session();
+
+  const OctreeFile& file_;
+  DeviceInfo device_;
+  ImageSettings settings_;
+  RenderLimits limits_;
+  Reporter& reporter_;
+  DevicePlan plan_;
+  std::unique_ptr<Session> session_;
+  RenderStats closed_;  // all but what the open session counts
+};
+
+}  // namespace octavo

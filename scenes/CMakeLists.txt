@@ -1,0 +1,16 @@
+add_library(octavo_scenes STATIC
+  camera.cpp
+  companion_file.cpp
+  indexed_mesh.cpp
+  inputs.cpp
+  obj/mtl.cpp
+  obj/obj_block.cpp
+  obj/obj_source.cpp
+  sponge.cpp
+  terrain.cpp
+  terrain_field.cpp
+  text_blocks.cpp
+  triangulate.cpp)
+target_link_libraries(octavo_scenes
+  PUBLIC octavo_octree
+  PRIVATE FastFloat::fast_float tinyobjloader::tinyobjloader_double)

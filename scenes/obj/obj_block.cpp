@@ -1,0 +1,148 @@
+#include "scenes/obj/obj_block.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "octree/color.h"
+#include "octree/error.h"
+#include "scenes/text_blocks.h"
+
+namespace octavo {
+namespace {
+
+// Statements that say nothing about where surfaces are or what they look like here.
+constexpr std::array<std::string_view, 5> kIgnored = {"g", "o", "s", "mg", "usemap"};
+
+// Reads up to N numbers, and returns how many the line has.
+template <size_t N>
+size_t take_numbers(std::string_view rest, std::array<double, N>& values) {
+  size_t count = 0;
+  for (; const auto value = take_number(rest); ++count) {
+    if (count < N) values[count] = *value;
+  }
+  return count;
+}
+
+glm::vec2 parse_uv(std::string_view rest) {
+  std::array<double, 2> values{};
+  if (take_numbers(rest, values) == 0) throw Error("a texture coordinate needs a number");
+  return glm::clamp(glm::dvec2(values[0], values[1]), -1e30, 1e30);
+}
+
+// Exporters write zeros or NaN where a normal is undefined; the face's own then serves.
+u32 parse_normal(std::string_view rest) {
+  if (rest.find_first_of("nN#") != std::string_view::npos) {
+    const std::string lower = lower_case(rest.substr(0, rest.find(" #")));
+    if (lower.find("nan") != std::string::npos || lower.find("#ind") != std::string::npos) return 0;
+  }
+  std::array<double, 3> values{};
+  if (const size_t count = take_numbers(rest, values); count < 3) {
+    throw Error("a normal needs 3 numbers, and this has {}", count);
+  }
+  glm::dvec3 normal(values[0], values[1], values[2]);
+  if (normal == glm::dvec3(0)) return 0;
+  const glm::vec3 scaled = normal / largest(glm::abs(normal));
+  return pack_normal(Float4{scaled.x, scaled.y, scaled.z, 0});
+}
+
+// "v", "v/vt", "v//vn" or "v/vt/vn".
+ObjIndices parse_corner(std::string_view word) {
+  ObjIndices indices{};
+  const char* at = word.data();
+  const char* end = at + word.size();
+  for (size_t kind = 0; kind < indices.size(); ++kind, ++at) {
+    if (at != end && *at == '+') ++at;
+    const auto [after, failure] = std::from_chars(at, end, indices[kind]);
+    if (failure != std::errc() && (kind == 0 || after != at)) break;
+    if (kind == 0 && indices[0] == 0)
+      throw Error("vertex index 0 is out of range: indices start at 1");
+    at = after;
+    if (at == end) return indices;
+    if (*at != '/') break;
+  }
+  throw Error("{} is not a corner of a face, such as 7, 7/2 or 7/2/5", quoted_text(word));
+}
+
+}  // namespace
+
+void ObjBlock::parse(std::string& text) {
+  vertices.clear();
+  uvs.clear();
+  normals.clear();
+  faces.clear();
+  corners.clear();
+  material_uses.clear();
+  libraries.clear();
+  skipped_count = 0;
+  Lines lines(text);
+  try {
+    for (std::string_view line; lines.next(line);) parse_line(line, lines.index());
+  } catch (const Error& cause) {
+    fault = {lines.index(), cause.what()};
+  }
+  line_count = lines.count();
+}
+
+void ObjBlock::parse_line(std::string_view line, u32 index) {
+  std::string_view rest = line;
+  std::string_view keyword = take_word(rest);
+  std::string lower;
+  if (keyword != "v" && keyword != "f") {
+    // Files that were joined end to end can have a BOM at any line.
+    if (keyword.starts_with("\xEF\xBB\xBF")) keyword.remove_prefix(3);
+    keyword = lower = lower_case(keyword);
+  }
+  if (keyword == "v") {
+    parse_vertex(rest);
+  } else if (keyword == "f") {
+    parse_face(rest, index);
+  } else if (keyword == "vt") {
+    uvs.push_back(parse_uv(rest));
+  } else if (keyword == "vn") {
+    normals.push_back(parse_normal(rest));
+  } else if (keyword == "usemtl") {
+    material_uses.push_back({faces.size(), std::string(trimmed(rest))});
+  } else if (keyword == "mtllib") {
+    libraries.emplace_back(trimmed(rest));
+  } else if (keyword.size() > 1 && keyword[0] == 'v' &&
+             keyword.find_first_of(",;-.0123456789") == 1) {
+    // Skipping a vertex would shift every later index.
+    throw Error("{} is not a vertex: put spaces between its values", quoted_text(line));
+  } else if (!keyword.empty() &&
+             std::find(kIgnored.begin(), kIgnored.end(), keyword) == kIgnored.end()) {
+    skip(line, index);
+  }
+}
+
+// "x y z", then either a weight, or a colour from 0 to 1 or from 0 to 255, and perhaps its alpha.
+void ObjBlock::parse_vertex(std::string_view rest) {
+  std::array<double, 6> values{};
+  const size_t count = take_numbers(rest, values);
+  if (count < 3) throw Error("a vertex needs 3 coordinates, and this has {}", count);
+  MeshVertex& vertex = vertices.emplace_back(MeshVertex{{values[0], values[1], values[2]}});
+  if (count < values.size()) return;
+  vertex.colors = {pack_color(values[3], values[4], values[5]),
+                   pack_color(values[3] / 255, values[4] / 255, values[5] / 255)};
+  largest_color = std::max({largest_color, values[3], values[4], values[5]});
+}
+
+void ObjBlock::parse_face(std::string_view rest, u32 line) {
+  const size_t first = corners.size();
+  for (std::string_view word; !(word = take_word(rest)).empty();)
+    corners.push_back(parse_corner(word));
+  const size_t count = corners.size() - first;
+  if (count < 3) throw Error("a face needs 3 corners, and this has {}", count);
+  if (count > kMaxFaceCorners) {
+    throw Error("this face has {} corners, and the limit is {}", count, kMaxFaceCorners);
+  }
+  faces.push_back({static_cast<u32>(count),
+                   line,
+                   {static_cast<u32>(vertices.size()), static_cast<u32>(uvs.size()),
+                    static_cast<u32>(normals.size())}});
+}
+
+void ObjBlock::skip(std::string_view line, u32 index) {
+  if (skipped_count++ == 0) first_skipped = {index, quoted_text(trimmed(line))};
+}
+
+}  // namespace octavo

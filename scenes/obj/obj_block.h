@@ -1,0 +1,57 @@
+// The statements of one block of an OBJ file, parsed without knowing the blocks before it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scenes/indexed_mesh.h"
+
+namespace octavo {
+
+/// Indices of a vertex, a texture coordinate and a normal.
+using ObjIndices = std::array<std::int64_t, 3>;
+constexpr std::array<std::string_view, 3> kObjIndexNames = {"vertex", "texture coordinate",
+                                                            "normal"};
+
+struct ObjBlock {
+  static constexpr size_t kMaxFaceCorners = 16384;
+
+  struct Face {
+    u32 corner_count;
+    u32 line;
+    std::array<u32, 3> counts_before;  // of the block's vertices, coordinates and normals
+  };
+  struct MaterialUse {
+    size_t first_face;
+    std::string name;
+  };
+  struct Fault {
+    u32 line;
+    std::string message;
+  };
+
+  /// Replaces the contents. A fault ends the block and is left to the caller, who knows its line.
+  void parse(std::string& text);
+
+  std::vector<MeshVertex> vertices;
+  std::vector<glm::vec2> uvs;
+  std::vector<u32> normals;  // from pack_normal(), or 0 if unusable
+  std::vector<Face> faces;
+  std::vector<ObjIndices> corners;  // as written; 0 where left out
+  std::vector<MaterialUse> material_uses;
+  std::vector<std::string> libraries;
+  double largest_color = 0;
+  u32 line_count = 0;
+  u32 skipped_count = 0;
+  Fault first_skipped;
+  std::optional<Fault> fault;
+
+ private:
+  void parse_line(std::string_view line, u32 index);
+  void parse_vertex(std::string_view rest);
+  void parse_face(std::string_view rest, u32 line);
+  void skip(std::string_view line, u32 index);
+};
+
+}  // namespace octavo

@@ -1,0 +1,156 @@
+#include "scenes/obj/obj_source.h"
+
+#include "octree/error.h"
+#include "octree/io/parallel.h"
+#include "scenes/obj/mtl.h"
+#include "scenes/obj/obj_block.h"
+#include "scenes/text_blocks.h"
+
+namespace octavo {
+namespace {
+
+// Colours a little over 1 are rounding or highlights, not bytes.
+constexpr double kLeastByteColor = 2;
+
+// Joins parsed blocks in file order: resolves indices and materials, and numbers the lines.
+class ObjAssembler {
+ public:
+  ObjAssembler(const Path& path, IndexedMesh& mesh) : path_(path), mesh_(mesh), library_(path) {}
+
+  void add(const ObjBlock& block) {
+    for (const std::string& names : block.libraries) library_.load(names);
+    add_faces(block);
+    if (block.fault) throw fault(first_line_ + block.fault->line, block.fault->message);
+    if (block.skipped_count > 0) {
+      skipped_.add(fmt::format("at line {}: {}", first_line_ + block.first_skipped.line,
+                               block.first_skipped.message),
+                   block.skipped_count);
+    }
+    mesh_.vertices.append(block.vertices);
+    mesh_.uvs.append(block.uvs);
+    mesh_.normals.append(block.normals);
+    counts_[0] += std::ssize(block.vertices);
+    counts_[1] += std::ssize(block.uvs);
+    counts_[2] += std::ssize(block.normals);
+    if (block.largest_color >= kLeastByteColor) mesh_.color_reading = 1;
+    first_line_ += block.line_count;
+  }
+
+  void finish(Reporter& reporter) {
+    mesh_.flush_faces();
+    for (size_t kind = 0; kind < counts_.size(); ++kind) {
+      // Some exporters write "1/1/1" whatever the file has.
+      if (highest_[kind].index > counts_[kind] && (kind == 0 || counts_[kind] > 0)) {
+        throw out_of_range(highest_[kind].line, kind, highest_[kind].index, counts_[kind]);
+      }
+    }
+    if (mesh_.block_count() == 0) {
+      throw Error("{} has no faces{}", path_.string(),
+                  skipped_.count > 0
+                      ? "; the first line that was not understood is " + skipped_.first
+                      : "");
+    }
+    mesh_.face_materials.resize(material_indices_.size() + 1);
+    for (const auto& [name, index] : material_indices_)
+      mesh_.face_materials[index] = library_.find(name);
+    mesh_.source_files = library_.files();
+    mesh_.source_files.push_back(path_);
+    skipped_.report(reporter, path_.string(), "lines skipped");
+    library_.report(reporter);
+  }
+
+ private:
+  struct Use {
+    std::int64_t index = 0;
+    u64 line = 0;
+  };
+
+  [[nodiscard]] Error fault(u64 line, std::string_view message) const {
+    return Error("{}:{}: {}", path_.string(), line, message);
+  }
+  [[nodiscard]] Error out_of_range(u64 line, size_t kind, std::int64_t index,
+                                   std::int64_t count) const {
+    return fault(line, fmt::format("{} index {} is out of range: there are {}",
+                                   kObjIndexNames[kind], index, count));
+  }
+
+  // A positive index may point ahead, so only the highest is kept, to be checked at the end.
+  u32 resolve(std::int64_t written, size_t kind, const ObjBlock::Face& face) {
+    if (written == 0) return kNoIndex;
+    const std::int64_t count = counts_[kind] + face.counts_before[kind];
+    const std::int64_t index = written > 0 ? written : count + written + 1;
+    const u64 line = first_line_ + face.line;
+    if (index < 1) throw out_of_range(line, kind, written, count);
+    if (index > highest_[kind].index) {
+      if (index >= kNoIndex) {
+        throw fault(line, fmt::format("{} index {} is out of range: the limit is {}",
+                                      kObjIndexNames[kind], index, kNoIndex - 1));
+      }
+      highest_[kind] = {index, line};
+    }
+    return static_cast<u32>(index - 1);
+  }
+
+  void add_faces(const ObjBlock& block) {
+    auto use = block.material_uses.begin();
+    const auto take_material_uses = [&](size_t face) {
+      for (; use != block.material_uses.end() && use->first_face == face; ++use) {
+        const auto next_index = static_cast<u32>(material_indices_.size() + 1);
+        material_ = material_indices_.try_emplace(use->name, next_index).first->second;
+      }
+    };
+    const ObjIndices* written = block.corners.data();
+    for (size_t index = 0; index < block.faces.size(); ++index) {
+      take_material_uses(index);
+      const ObjBlock::Face& face = block.faces[index];
+      corners_.resize(face.corner_count);
+      for (MeshCorner& corner : corners_) {
+        for (size_t kind = 0; kind < corner.size(); ++kind)
+          corner[kind] = resolve((*written)[kind], kind, face);
+        ++written;
+      }
+      mesh_.add_face(corners_, material_);
+    }
+    take_material_uses(block.faces.size());
+  }
+
+  const Path& path_;
+  IndexedMesh& mesh_;
+  MaterialLibrary library_;
+  u64 first_line_ = 1;
+  ObjIndices counts_{};
+  std::array<Use, 3> highest_{};
+  std::map<std::string, u32> material_indices_;
+  u32 material_ = 0;
+  std::vector<MeshCorner> corners_;
+  Tally skipped_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_obj(const Path& path, Workspace& workspace) {
+  const File file = File::open(path);
+  if (file.size() == 0) throw Error("{} is empty", file.name());
+  auto mesh = std::make_unique<IndexedMesh>(workspace.scratch);
+  ObjAssembler assembler(path, *mesh);
+  TextBlocks blocks(file);
+  workspace.reporter.begin_phase("reading " + path.filename().string(), file.size(), "bytes");
+  with_threads(workspace.plan.threads, [&] {
+    struct Slot {
+      std::string text;
+      ObjBlock block;
+    };
+    std::vector<Slot> slots(pipeline_slot_count());
+    const auto parse = [&](size_t slot) { slots[slot].block.parse(slots[slot].text); };
+    const auto assemble = [&](size_t slot) {
+      assembler.add(slots[slot].block);
+      workspace.reporter.advance(slots[slot].text.size());
+    };
+    run_pipeline([&](size_t slot) { return blocks.next(slots[slot].text); },
+                 {{Stage::kParallel, parse}, {Stage::kInOrder, assemble}});
+  });
+  assembler.finish(workspace.reporter);
+  return mesh;
+}
+
+}  // namespace octavo

@@ -1,0 +1,112 @@
+#include "scenes/text_blocks.h"
+
+#include <fast_float/fast_float.h>
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "octree/error.h"
+
+namespace octavo {
+namespace {
+
+constexpr size_t kBlockBytes = size_t{128} * 1024;
+
+bool is_line_break(char letter) { return letter == '\n' || letter == '\r'; }
+
+// A comment may end in a backslash, as a Windows folder's name does, without being continued.
+bool is_continued(std::string_view line) {
+  line = trimmed(line);
+  return line.ends_with('\\') && line.find('#') == std::string_view::npos;
+}
+
+// The length of the whole lines at the start of `text`. A last CR may be half of a CRLF.
+size_t whole_lines_length(std::string_view text) {
+  if (text.ends_with('\r')) text.remove_suffix(1);
+  for (size_t end = text.find_last_of("\r\n"); end != std::string_view::npos;) {
+    const size_t length = end + 1;
+    text = text.substr(0, end > 0 && text.substr(end - 1, 2) == "\r\n" ? end - 1 : end);
+    end = text.find_last_of("\r\n");
+    if (!is_continued(text.substr(end + 1))) return length;
+  }
+  return 0;
+}
+
+}  // namespace
+
+TextBlocks::TextBlocks(const File& file) : file_(file) {
+  std::string start(3, '\0');
+  start.resize(file.read_some(0, writable_bytes_of(std::span(start))));
+  if (start == "\xEF\xBB\xBF") position_ = start.size();
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
+    throw Error("{} is UTF-16 text: save it as UTF-8", file.name());
+  }
+}
+
+bool TextBlocks::next(std::string& block) {
+  for (size_t wanted = kBlockBytes; wanted <= kMaxLineBytes; wanted *= 2) {
+    block.resize(wanted);
+    block.resize(file_.read_some(position_, writable_bytes_of(std::span(block))));
+    if (const size_t zero = block.find('\0'); zero != std::string::npos) {
+      throw Error("{} is not a text file: byte {} is zero", file_.name(), position_ + zero);
+    }
+    const size_t length = block.size() < wanted ? block.size() : whole_lines_length(block);
+    if (length == 0 && !block.empty()) continue;
+    block.resize(length);
+    position_ += length;
+    return length > 0;
+  }
+  throw Error("{}: the line at byte {} is longer than the limit of {} bytes", file_.name(),
+              position_, kMaxLineBytes);
+}
+
+bool Lines::next(std::string_view& line) {
+  const std::string_view text = block_;
+  if (position_ >= text.size()) return false;
+  const size_t start = position_;
+  index_ = count_;
+  while (true) {
+    const size_t piece = position_;
+    const size_t end =
+        has_returns_
+            ? static_cast<size_t>(std::find_if(text.begin() + piece, text.end(), is_line_break) -
+                                  text.begin())
+            : std::min(text.find('\n', piece), text.size());
+    position_ = std::min(end + (text.substr(end, 2) == "\r\n" ? 2 : 1), text.size());
+    ++count_;
+    line = text.substr(start, end - start);
+    if (!is_continued(text.substr(piece, end - piece))) return true;
+    const size_t backslash = text.rfind('\\', end);
+    block_.replace(backslash, position_ - backslash, position_ - backslash, ' ');
+    if (position_ == text.size()) return true;
+  }
+}
+
+std::optional<double> take_number(std::string_view& text) {
+  skip_blanks(text);
+  if (text.empty() || text.front() == '#') return std::nullopt;
+  const char* end = text.data() + text.size();
+  double value = 0;
+  const auto [after, failure] =
+      fast_float::from_chars(text.data() + (text.front() == '+' ? 1 : 0), end, value);
+  const bool is_whole_word =
+      failure == std::errc() && (after == end || is_blank(*after) || *after == '#');
+  if (is_whole_word && std::isfinite(value)) {
+    text.remove_prefix(static_cast<size_t>(after - text.data()));
+    return value;
+  }
+  const std::string_view word = take_word(text);
+  if (is_whole_word) throw Error("{} is not a finite number", quoted_text(word));
+  throw Error("{} is not a number{}", quoted_text(word),
+              word.find(',') != std::string_view::npos
+                  ? ": write decimals with a point, and put spaces between numbers"
+                  : "");
+}
+
+std::string quoted_text(std::string_view text) {
+  constexpr size_t kMaxShownBytes = 200;
+  return fmt::format("{:?}{}", text.substr(0, kMaxShownBytes),
+                     text.size() > kMaxShownBytes ? "..." : "");
+}
+
+}  // namespace octavo

@@ -1,0 +1,39 @@
+// What the benchmarks share. Each adds one command to octavo-bench.
+#pragma once
+
+#include <functional>
+
+#include "renderer/cli/json.h"
+#include "renderer/cli/options.h"
+#include "renderer/renderer.h"
+
+namespace octavo::bench {
+
+void add_traversal_command(CLI::App& app);
+void add_build_command(CLI::App& app);
+void add_streaming_command(CLI::App& app);
+
+struct Arguments {
+  BuildRequest request;
+  CameraWish camera;
+  ImageSettings settings;
+  RenderLimits limits;
+  std::string device;
+  int runs = 9;
+  bool skips_peers = false;
+  bool as_json = false;
+};
+
+/// Adds the inputs, the options of a build, --runs and --json. The command prints what `run`
+/// returns.
+CLI::App* add_command(CLI::App& app, const char* name, const char* description,
+                      const std::shared_ptr<Arguments>& arguments,
+                      const std::function<Json()>& run);
+
+/// The input if it is an octree file, and otherwise one built from it.
+File open_or_build(const BuildRequest& request);
+
+/// Of `runs` calls.
+double median_of(int runs, const std::function<double()>& measure);
+
+}  // namespace octavo::bench

@@ -1,0 +1,54 @@
+#include <CLI/CLI.hpp>
+
+#include "tests/bench/bench.h"
+
+namespace octavo::bench {
+
+CLI::App* add_command(CLI::App& app, const char* name, const char* description,
+                      const std::shared_ptr<Arguments>& arguments,
+                      const std::function<Json()>& run) {
+  CLI::App* command = app.add_subcommand(name, description);
+  command
+      ->add_option("INPUT", arguments->request.inputs,
+                   "What `octavo build` takes, or for rays an octree file")
+      ->required();
+  add_build_options(*command, arguments->request);
+  add_size_option(*command, "--memory", arguments->request.memory_bytes,
+                  RenderLimits::kMinHostBytes, "As for octavo");
+  command->add_option("--runs", arguments->runs, "Report the median of this many")
+      ->check(CLI::Range(1, 1000));
+  command->add_flag("--no-peers", arguments->skips_peers, "Time Octavo alone");
+  command->add_flag("--json", arguments->as_json, "Print JSON");
+  return command->callback([arguments, run] {
+    const Json result = run();
+    if (arguments->as_json) return fmt::print("{}", json_text(result));
+    for (const auto& item : result.items())
+      fmt::print("{:<22}{}\n", item.key(), item.value().dump());
+  });
+}
+
+File open_or_build(const BuildRequest& request) {
+  if (OctreeFile::has_magic(request.inputs[0])) return File::open(request.inputs[0]);
+  Reporter silent;
+  return build_temporary(
+      request, std::filesystem::temp_directory_path(), [](auto) {}, silent);
+}
+
+double median_of(int runs, const std::function<double()>& measure) {
+  std::vector<double> values(static_cast<size_t>(runs));
+  std::generate(values.begin(), values.end(), measure);
+  std::sort(values.begin(), values.end());
+  return values[values.size() / 2];
+}
+
+}  // namespace octavo::bench
+
+int main(int argc,
+         char** argv) {  // NOLINT(bugprone-exception-escape): only faulty definitions throw
+  CLI::App app("Times Octavo beside its peers.", "octavo-bench");
+  app.require_subcommand(0, 1);
+  octavo::bench::add_traversal_command(app);
+  octavo::bench::add_build_command(app);
+  octavo::bench::add_streaming_command(app);
+  return octavo::run_command_line(app, argc, argv);
+}

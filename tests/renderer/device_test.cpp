@@ -1,0 +1,181 @@
+#include <dlfcn.h>
+
+#include "renderer/context.h"
+#include "tests/support/rendering.h"
+#include "tests/support/temp_folder.h"
+
+namespace {
+
+// This program's own clCreateBuffer and clEnqueueNDRangeKernel stand in front of the loader's, to
+// enforce limits and inject the failures that PoCL never has.
+struct Faults {
+  size_t max_allocation_bytes = std::numeric_limits<size_t>::max();
+  size_t allocated_bytes = 0;
+  int launches_until_failure = -1;
+  cl_int launch_failure = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+} faults;
+
+template <typename Function>
+Function* in_loader(const char* name) {
+  return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming)
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* host_ptr,
+                      cl_int* errcode_ret) {
+  if (size > faults.max_allocation_bytes) {
+    *errcode_ret = CL_INVALID_BUFFER_SIZE;
+    return nullptr;
+  }
+  if ((flags & CL_MEM_ALLOC_HOST_PTR) == 0) faults.allocated_bytes += size;
+  return in_loader<decltype(clCreateBuffer)>("clCreateBuffer")(context, flags, size, host_ptr,
+                                                               errcode_ret);
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
+                              const size_t* global_work_offset, const size_t* global_work_size,
+                              const size_t* local_work_size, cl_uint num_events_in_wait_list,
+                              const cl_event* event_wait_list, cl_event* event) {
+  if (faults.launches_until_failure >= 0 && faults.launches_until_failure-- == 0)
+    return faults.launch_failure;
+  return in_loader<decltype(clEnqueueNDRangeKernel)>("clEnqueueNDRangeKernel")(
+      command_queue, kernel, work_dim, global_work_offset, global_work_size, local_work_size,
+      num_events_in_wait_list, event_wait_list, event);
+}
+// NOLINTEND(readability-identifier-naming)
+
+namespace octavo::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Device : public testing::Test {
+ protected:
+  void SetUp() override { faults = {}; }
+  void TearDown() override { faults = {}; }
+
+  ImageSettings settings_ = test_settings(Shading::kLit, 0, {640, 480});
+  std::vector<Image> expected_ = render(busy_scene(), busy_views(), settings_, resident()).images;
+};
+
+DeviceInfo imagined(DeviceInfo::Kind kind, u64 memory_bytes, u64 max_allocation_bytes) {
+  DeviceInfo device;
+  device.kind = kind;
+  device.name = device.kind_name();
+  device.compute_units = 8;
+  device.memory_bytes = memory_bytes;
+  device.max_allocation_bytes = max_allocation_bytes;
+  device.shares_host_memory = kind == DeviceInfo::Kind::kCpu;
+  return device;
+}
+
+TEST_F(Device, AnAllocationCapThatIsNoPowerOfTwoIsKept) {
+  DeviceInfo device = test_device();
+  faults.max_allocation_bytes = device.max_allocation_bytes = 200'540'160 / 256;
+  for (const RenderLimits& limits : {resident(), paged({})}) {
+    const Rendered rendered = render(busy_scene(), busy_views(), settings_, limits, device);
+    EXPECT_TRUE(rendered.images == expected_);
+    EXPECT_EQ(rendered.stats.chunks,
+              divide_up(busy_scene().header().address_space_bytes(), 512 * kKiB));
+  }
+}
+
+TEST_F(Device, TheBudgetCoversEveryBuffer) {
+  const Rendered rendered = render(busy_scene(), busy_views(), settings_, paged(6 * kMiB));
+  EXPECT_TRUE(rendered.images == expected_);
+  EXPECT_EQ(faults.allocated_bytes, rendered.stats.device_bytes);
+  EXPECT_LE(faults.allocated_bytes, 6 * kMiB);
+}
+
+TEST_F(Device, AFailedAllocationLeadsToASmallerPool) {
+  faults.max_allocation_bytes = 6 * kMiB;
+  const Rendered rendered = render(busy_scene(), busy_views(), settings_);
+  EXPECT_TRUE(rendered.images == expected_);
+  EXPECT_TRUE(rendered.stats.is_paged);
+}
+
+TEST_F(Device, AnAllocationThatFailsLateLeadsToASmallerPool) {
+  faults.launches_until_failure = 11;
+  const Rendered rendered = render(busy_scene(), busy_views(), settings_);
+  EXPECT_LT(faults.launches_until_failure, 0);
+  EXPECT_TRUE(rendered.images == expected_);
+  EXPECT_LT(rendered.stats.pool_bytes, busy_scene().header().address_space_bytes());
+}
+
+TEST_F(Device, OtherFailuresNameTheDeviceAndTheCall) {
+  faults.launches_until_failure = 0;
+  faults.launch_failure = CL_INVALID_COMMAND_QUEUE;
+  EXPECT_THAT(
+      error_of([&] { render(busy_scene(), busy_views(), settings_); }),
+      HasSubstr(test_device().name + " failed in clEnqueueNDRangeKernel with OpenCL error -36"));
+  faults.max_allocation_bytes = 0;
+  EXPECT_THAT(error_of([&] { render(busy_scene(), busy_views(), settings_); }),
+              HasSubstr("no memory to spare"));
+}
+
+TEST(DeviceChoice, AFailedKernelBuildSaysWhatToDoAndShowsTheLog) {
+  EXPECT_THAT(
+      error_of([] { return Context(test_device()).build_program(false, "no_such_type x;"); }),
+      testing::AllOf(HasSubstr("choose another device"), HasSubstr("no_such_type")));
+}
+
+TEST(DeviceChoice, PrefersADiscreteGpuAndNeverFallsBack) {
+  std::vector devices = {imagined(DeviceInfo::Kind::kCpu, 64 * kGiB, kGiB),
+                         imagined(DeviceInfo::Kind::kGpu, 32 * kGiB, kGiB),
+                         imagined(DeviceInfo::Kind::kGpu, 8 * kGiB, kGiB)};
+  for (size_t index = 0; index < devices.size(); ++index) devices[index].index = index;
+  devices[1].shares_host_memory = true;
+  EXPECT_EQ(choose_device(devices, "").index, 2U);
+  EXPECT_EQ(choose_device(devices, "cpu").index, 0U);
+  EXPECT_EQ(choose_device(devices, "1").index, 1U);
+  EXPECT_EQ(choose_device({devices[0]}, "").index, 0U);
+  EXPECT_THAT(error_of([&] { choose_device({devices[0]}, "gpu"); }),
+              HasSubstr("Install the GPU's OpenCL driver"));
+}
+
+TEST(DevicePlan, ThePoolTakesNearlyAllOfASmallDevice) {
+  const DevicePlan gib(imagined(DeviceInfo::Kind::kCpu, kGiB, 256 * kMiB), {}, {},
+                       850 * kMiB / PAGE_BYTES);
+  EXPECT_EQ(gib.pool_bytes(), 850 * kMiB);
+  EXPECT_EQ(gib.chunk_count(), 4U);
+  const DevicePlan apu(imagined(DeviceInfo::Kind::kGpu, 512 * kMiB, 200'540'160), {}, {},
+                       400 * kMiB / PAGE_BYTES);
+  EXPECT_EQ(apu.chunk_bytes, 128 * kMiB);
+  EXPECT_EQ(apu.pool_bytes(), 400 * kMiB);
+}
+
+TEST(DevicePlan, StaysInsideAnyBudgetForAnyFileAndImage) {
+  Random random(1);
+  const auto size = [&](double low_bits, double high_bits) {
+    return static_cast<u64>(std::exp2(random.between(low_bits, high_bits)));
+  };
+  for (int round = 0; round < 20000; ++round) {
+    const DeviceInfo device =
+        imagined(round % 2 == 0 ? DeviceInfo::Kind::kCpu : DeviceInfo::Kind::kGpu, size(27, 38),
+                 size(25, 35));
+    RenderLimits limits;
+    limits.device_bytes = size(21, 38);
+    limits.chunk_bytes = size(18, 36);
+    limits.host_bytes = size(24, 36);
+    limits.expected_frames = size(0, 12);
+    ImageSettings settings = test_settings(Shading::kLit, 1, {size(0, 14), size(0, 14)});
+    settings.samples = static_cast<u32>(size(0, 10));
+    const u64 pages = size(0, 27);
+    const DevicePlan plan(device, limits, settings, pages);
+    ASSERT_LE(plan.device_bytes(), std::min(*limits.device_bytes, device.memory_bytes)) << round;
+    ASSERT_LE(plan.chunk_count(), MAX_CHUNKS);
+    ASSERT_LE(std::max({plan.chunk_bytes, plan.table_entries * sizeof(TableEntry),
+                        u64{plan.queue_paths} * PATH_BYTES,
+                        plan.tile_slots * plan.tile_pixels() * sizeof(u32)}),
+              device.max_allocation_bytes)
+        << round;
+    ASSERT_TRUE(plan.is_paged ? plan.queue_paths >= BLOCK_PIXELS && plan.pool_pages > 0
+                              : plan.pool_pages == pages)
+        << round;
+  }
+}
+
+}  // namespace
+}  // namespace octavo::test

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include "tests/support/temp_folder.h"
+
+namespace octavo::test {
+
+struct Outcome {
+  int code;  // the exit code, or minus the signal that ended it
+  std::string out;
+  std::string err;
+};
+
+/// A program running in a folder. The word "octavo" stands for the one that was built.
+class Process {
+ public:
+  Process(const TempFolder& folder, std::vector<std::string> words);
+
+  [[nodiscard]] pid_t id() const { return id_; }
+  Outcome wait();
+
+ private:
+  TempFolder streams_;
+  pid_t id_ = 0;
+};
+
+inline Outcome run(const TempFolder& folder, std::vector<std::string> words) {
+  return Process(folder, std::move(words)).wait();
+}
+
+/// Splits `line` at spaces.
+std::vector<std::string> words_of(const std::string& line);
+inline Outcome run(const TempFolder& folder, const std::string& line) {
+  return run(folder, words_of(line));
+}
+
+/// A cube from 0 to 1.
+extern const std::string_view kCubeObj;
+
+}  // namespace octavo::test

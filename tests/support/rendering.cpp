@@ -1,0 +1,72 @@
+#include "tests/support/rendering.h"
+
+namespace octavo::test {
+
+const DeviceInfo& test_device() {
+  static const DeviceInfo device = choose_device(list_devices(), "");
+  return device;
+}
+
+Camera looking(const glm::dvec3& eye, const glm::dvec3& target, double fov_degrees) {
+  Camera camera;
+  camera.eye = eye;
+  camera.target = target;
+  camera.fov_degrees = fov_degrees;
+  return camera;
+}
+
+ImageSettings test_settings(Shading shading, double lod_pixels, glm::uvec2 size) {
+  ImageSettings settings;
+  settings.size = size;
+  settings.shading = shading;
+  settings.lod_pixels = lod_pixels;
+  settings.has_depth = true;
+  return settings;
+}
+
+RenderLimits resident() {
+  RenderLimits limits;
+  limits.mapping = RenderLimits::Mapping::kResident;
+  return limits;
+}
+
+RenderLimits paged(std::optional<u64> device_bytes) {
+  RenderLimits limits;
+  limits.mapping = RenderLimits::Mapping::kPaged;
+  limits.device_bytes = device_bytes;
+  return limits;
+}
+
+Rendered render(const OctreeFile& file, const std::vector<Camera>& cameras,
+                const ImageSettings& settings, const RenderLimits& limits,
+                const DeviceInfo& device) {
+  Reporter silent;
+  Renderer renderer(file, device, settings, limits, silent);
+  std::vector<Image> images(cameras.size(), Image(settings));
+  renderer.render(cameras, [&](const TilePixels& tile) { images[tile.frame].paste(tile); });
+  return {images, renderer.stats()};
+}
+
+u32 color_at(const Image& image, u32 x, u32 y) {
+  return load_value(&image.rgb[3 * (size_t{y} * image.size.x + x)]);
+}
+
+const OctreeFile& busy_scene() {
+  static const OctreeFile file = [] {
+    Random random(5);
+    Mesh mesh;
+    mesh.add_litter(random, 1150, 1024)
+        .use(0x70A0C0)
+        .add_quad({0, 0, 0}, {1024, 30, 0}, {0, 20, 1024});
+    return OctreeFile(build(mesh, in_unit_voxels(1024)));
+  }();
+  return file;
+}
+
+std::vector<Camera> busy_views() {
+  return {looking({1500, 1400, 1900}, {512, 400, 512}),
+          looking({500, 300, 520}, {100, 100, 0}, 100),
+          looking({-700, 500, -900}, {512, 400, 512})};
+}
+
+}  // namespace octavo::test
