@@ -81,7 +81,7 @@ INLINE float trace_beam(const Space* space, const __constant Tile* tile, const B
   u64 unvisited_of[MAX_ROOT_LEVEL + 1];
   const u32 flip = flip_of(beam->signs);
   u32 shift = root_shift(space);
-  Node node = space->scene.root;
+  Node node = located(space, space->scene.root);
   uint3 node_corner = as_uint(GRID_BIAS);
   const float3 root_corner = (GRID_BIAS - beam->cell) - beam->offset;
   float best = tile->last_time;
@@ -113,13 +113,13 @@ INLINE float trace_beam(const Space* space, const __constant Tile* tile, const B
       limit = detail_limit(
           tile, from_root_centre(space, beam->signs, as_float3(child_corner) + 0.5f * size));
     }
-    Node child;
     // Leaves are left to the rays: they are most of the tree, and gain a few voxels at best.
-    if (shift <= 2 || size < 4 * limit ||
-        !load_child(space, node, 2 * count_bits(node.mask << (bit ^ flip)) - 2, false, &child)) {
+    if (shift <= 2 || size < 4 * limit || !has_children_in_pool(node)) {
       best = times.x;
       continue;
     }
+    const Node child =
+        load_child(space, node, 2 * count_bits(node.mask << (bit ^ flip)) - 2, false);
     const float limit_inside = fma(size, tile->lod_size_per_depth * DEPTH_PER_DISTANCE / 2, limit);
     const float widest = max3(beam->radius + beam->radius_per_t * times.y);
     const float2 in_slab =
@@ -133,7 +133,7 @@ INLINE float trace_beam(const Space* space, const __constant Tile* tile, const B
     }
     nodes[shift / 2] = node;
     unvisited_of[shift / 2] = unvisited;
-    node = child;
+    node = located(space, child);
     node_corner = child_corner;
     unvisited = nearest_first(child.mask, beam->signs) & swept_children(beam, corner, size, times);
     shift -= 2;

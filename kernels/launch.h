@@ -2,6 +2,8 @@
 #ifndef OCTAVO_KERNELS_LAUNCH_H
 #define OCTAVO_KERNELS_LAUNCH_H
 
+// NOLINTBEGIN(modernize-*): OpenCL C has no modern C++
+
 #ifndef __OPENCL_VERSION__
 #include "kernels/layout.h"
 namespace octavo {
@@ -31,24 +33,13 @@ OCTAVO_STRUCT(Scene) {
   u32 table_mask;
 };
 
-OCTAVO_STRUCT(Place) {
-  u32 chunk;
-  u32 offset;  // in words
-};
-
-// The one place where an index into the pool splits into a chunk and an offset.
-OCTAVO_FUNCTION Place place_of(Scene scene, u64 index) {
-  const Place place = {(u32)(index >> scene.chunk_shift),
-                       (u32)index & ((1U << scene.chunk_shift) - 1)};
-  return place;
-}
-
 // An entry of the open-addressed table from pages to the slots of the pool.
 #define NO_PAGE 0xFFFFFFFFU
 OCTAVO_STRUCT(TableEntry) {
   u32 page;
   u32 used_in_round;
-  Place place;  // of the slot's first word
+  u32 slot;
+  u32 padding;
 };
 
 OCTAVO_FUNCTION u32 table_home(Scene scene, u32 page) {
@@ -128,5 +119,7 @@ OCTAVO_STRUCT(RayAnswer) {
 #ifndef __OPENCL_VERSION__
 }  // namespace octavo
 #endif
+
+// NOLINTEND(modernize-*)
 
 #endif

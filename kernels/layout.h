@@ -13,6 +13,8 @@
 #ifndef OCTAVO_KERNELS_LAYOUT_H
 #define OCTAVO_KERNELS_LAYOUT_H
 
+// NOLINTBEGIN(modernize-*): OpenCL C has no modern C++
+
 #ifdef __OPENCL_VERSION__
 #define OCTAVO_FUNCTION static inline
 #define OCTAVO_GLOBAL __global
@@ -168,5 +170,7 @@ OCTAVO_FUNCTION u32 child_value(const OCTAVO_GLOBAL u8* page, u32 cell, u64 mask
 static_assert(sizeof(Node) == 16 && PAGE_BYTES == PAGE_WORDS * WORD_BYTES);
 }  // namespace octavo
 #endif
+
+// NOLINTEND(modernize-*)
 
 #endif

@@ -35,61 +35,72 @@ typedef struct {
   barrier(CLK_LOCAL_MEM_FENCE);             \
   const Space space = {scene, chunks PAGING_FIELDS(round_number, marks_use)}
 
+// The one place where an index into the pool splits into a chunk and an offset.
+INLINE __global u64* pool_word(const Space* space, u64 index) {
+  const u32 shift = space->scene.chunk_shift;
+  return space->chunks[(u32)(index >> shift)] + ((u32)index & ((1U << shift) - 1));
+}
+
+// Marks a link that is still a global index, because its page is not in the pool. No file has it.
+#define LINK_ABSENT ((u64)1 << (LINK_BITS - 1))
+
+INLINE bool has_children_in_pool(Node node) {
+  return !PAGED || (node.link_and_slab & LINK_ABSENT) == 0;
+}
+
+// The entry where the search for a node's page starts. Loading it early hides its latency.
+INLINE uint4 home_entry(const Space* space, Node node) {
 #if PAGED
-// Returns false if the page is not in the pool.
-INLINE bool find_page(const Space* space, u32 page, Place* place) {
-  const __global uint4* table = (const __global uint4*)space->table;
-  u32 at = table_home(space->scene, page);
-  uint4 entry = table[at];
+  return ((const __global uint4*)space->table)[table_home(space->scene, page_of(node_link(node)))];
+#else
+  return 0;
+#endif
+}
+
+// Turns a node's link from a global index into one of the pool, for the rest of this launch. Doing
+// so once, as the node is loaded, keeps the table off the way to each of its children.
+INLINE Node located_from(const Space* space, Node node, uint4 entry) {
+#if PAGED
+  const u32 page = page_of(node_link(node));
   if ((entry.x != page) | (space->marks_use & (entry.y != space->round))) {
+    u32 at = table_home(space->scene, page);
     while ((entry.x != page) & (entry.x != NO_PAGE)) {
       at = (at + 1) & space->scene.table_mask;
-      entry = table[at];
+      entry = ((const __global uint4*)space->table)[at];
     }
-    // Only a round's first visitors write, and all of them the same value.
-    if (space->marks_use & (entry.x == page) & (entry.y != space->round)) {
+    if (entry.x == NO_PAGE) {
+      entry.z = page | page_of(LINK_ABSENT);
+    } else if (space->marks_use & (entry.y != space->round)) {
+      // Only a round's first visitors write, and all of them the same value.
       space->table[at].used_in_round = space->round;
-      space->slot_used_in_round[page_of((u64)entry.z << space->scene.chunk_shift | entry.w)] =
-          space->round;
+      space->slot_used_in_round[entry.z] = space->round;
     }
   }
-  place->chunk = entry.z;
-  place->offset = entry.w;
-  return entry.x == page;
-}
+  node.link_and_slab ^= (u64)(page ^ entry.z) << PAGE_SHIFT;
 #endif
-
-// Returns false if the word's page is not in the pool; the word must then not be read.
-INLINE bool find_word(const Space* space, u64 index, const __global u64** word) {
-#if PAGED
-  Place place;
-  const bool is_present = find_page(space, page_of(index), &place);
-  place.offset += word_in_page(index);
-#else
-  const Place place = place_of(space->scene, index);
-  const bool is_present = true;
-#endif
-  *word = space->chunks[place.chunk] + place.offset;
-  return is_present;
+  return node;
 }
 
-// A cell that is drawn as a leaf needs no link and no slab. It holds its own index instead, which
-// leads to its attributes.
+INLINE Node located(const Space* space, Node node) {
+  return located_from(space, node, home_entry(space, node));
+}
+
+// A cell that is drawn as a leaf needs no link and no slab. It holds its own index in the pool
+// instead, which leads to its attributes.
 INLINE bool is_leaf(Node node) { return node_slab(node) == 0; }
 
-// Loads the child that starts `offset` words after the link of `parent`.
-INLINE bool load_child(const Space* space, Node parent, u32 offset, bool as_leaf, Node* child) {
+// The child that starts `offset` words after the link of `parent`, whose children are in the pool.
+INLINE Node load_child(const Space* space, Node parent, u32 offset, bool as_leaf) {
   const u64 link = node_link(parent);
-  const __global u64* children;
-  const bool is_present = find_word(space, link, &children);
-  if (is_present & as_leaf) {
-    child->mask = children[offset];
-    child->link_and_slab = (link & 0xFFFFFFFF00000000) | ((u32)link + offset);
+  const __global u64* words = pool_word(space, link) + offset;
+  Node child;
+  if (as_leaf) {
+    child.mask = *words;
+    child.link_and_slab = (link & 0xFFFFFFFF00000000) | ((u32)link + offset);
+  } else {
+    const ulong2 both = *(const __global ulong2*)words;
+    child.mask = both.x;
+    child.link_and_slab = both.y;
   }
-  if (is_present & !as_leaf) {
-    const ulong2 both = *(const __global ulong2*)(children + offset);
-    child->mask = both.x;
-    child->link_and_slab = both.y;
-  }
-  return is_present;
+  return child;
 }

@@ -1,18 +1,5 @@
 // The rays of one pixel, in turn: for each sample a camera ray, and perhaps a shadow ray.
 
-// All that a pixel needs to go on. It holds global indices only, so pages may move while it waits.
-typedef struct {
-  Ray ray;
-  Walk walk;
-  float3 light;     // summed over the samples so far
-  float3 sunlight;  // to add if the shadow ray gets through
-  u32 pixel;        // in its tile, y above x
-  u32 tile_slot;
-  u32 sample;
-  u32 is_shadow_ray;
-  float earliest;  // from its block's beam
-} Path;
-
 INLINE uint2 pixel_of(const Path* path) { return (uint2)(path->pixel & 0xFFFF, path->pixel >> 16); }
 
 INLINE u32 place_in_frame_buffer(const __constant Tile* tile, const Path* path) {
@@ -55,37 +42,53 @@ INLINE bool shade(const Space* space, const __constant Tile* tile, const Hit* hi
   return true;
 }
 
-// Traces the pixel's rays in turn. Returns false if it must wait for the page of its walk's link.
-INLINE bool finish_path(const Space* space, const __constant Tile* tile, bool is_walking,
-                        __global float* depths, Path* path) {
+// Where a launch leaves its results.
+typedef struct {
+  const Round* round;
+  __global u32* colors;
+  __global float* depths;
+  __global SavedPath* suspended;
+} Outputs;
+
+// Takes in the end of a camera ray. Returns true if it has started a shadow ray.
+INLINE bool end_camera_ray(const Space* space, const __constant Tile* tile, const Outputs* outputs,
+                           bool is_hit, const Hit* hit, Path* path) {
+  if (tile->has_depth && path->sample == 0) {
+    outputs->depths[place_in_frame_buffer(tile, path)] =
+        is_hit ? fma(hit->t, tile->depth_per_t, tile->depth_at_origin) : 0;
+  }
+  if (!is_hit && tile->shading == SHADING_LIT) path->light += LIT_BACKGROUND;
+  if (!is_hit || tile->shading == SHADING_NONE) return false;
+  Attributes attributes;
+  load_attributes(space, &path->ray, &path->walk, &attributes);
+  return shade(space, tile, hit, &attributes, path);
+}
+
+// Traces the pixel's rays in turn, and writes its colour, unless it has to wait for a page.
+INLINE void run_path(const Space* space, const __constant Tile* tile, const Outputs* outputs,
+                     bool is_new, bool is_walking, Path* path) {
   while (true) {
-    Hit hit;
+    Hit hit = {0, 0, (float3)(0), 0};
     Outcome outcome = MISSED;
     if (is_walking) {
       const Detail detail = detail_for(space, tile, &path->ray);
-      outcome = trace(space, &detail, &path->ray, &path->walk, &hit);
+      outcome = trace(space, &detail, &path->ray, !is_new, &path->walk, &hit);
+#if PAGED
+      if (outcome == PAGE_ABSENT) {
+        suspend(space, outputs->round, is_new, path, outputs->suspended);
+        return;
+      }
+#endif
     }
-    if (outcome == PAGE_ABSENT) return false;
     if (path->is_shadow_ray) {
       if (outcome == MISSED) path->light += path->sunlight;
-    } else {
-      if (tile->has_depth && path->sample == 0) {
-        depths[place_in_frame_buffer(tile, path)] =
-            outcome == HIT ? fma(hit.t, tile->depth_per_t, tile->depth_at_origin) : 0;
-      }
-      if (tile->shading == SHADING_NONE) return true;
-      if (outcome == HIT) {
-        Attributes attributes;
-        if (!load_attributes(space, &path->ray, &path->walk, &attributes)) return false;
-        if (shade(space, tile, &hit, &attributes, path)) {
-          is_walking = start_walk(space, &path->ray, 0, &path->walk);
-          continue;
-        }
-      } else if (tile->shading == SHADING_LIT) {
-        path->light += LIT_BACKGROUND;
-      }
+    } else if (end_camera_ray(space, tile, outputs, outcome == HIT, &hit, path)) {
+      is_walking = start_walk(space, &path->ray, 0, &path->walk);
+      continue;
     }
-    if (++path->sample == tile->samples) return true;
+    if (++path->sample == tile->samples) break;
     is_walking = start_camera_ray(space, tile, path);
   }
+  if (tile->shading == SHADING_NONE) return;
+  outputs->colors[place_in_frame_buffer(tile, path)] = to_srgb(path->light / (float)tile->samples);
 }

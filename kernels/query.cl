@@ -13,7 +13,8 @@ __kernel void answer_queries(SPACE_PARAMETERS, const __global RayQuery* restrict
   Walk walk;
   Hit hit;
   uint4 answer = (uint4)(as_uint(-1.0f), 0, 0, 0);
-  if (start_walk(&space, &ray, 0, &walk) && trace(&space, &full_detail, &ray, &walk, &hit) == HIT) {
+  if (start_walk(&space, &ray, 0, &walk) &&
+      trace(&space, &full_detail, &ray, false, &walk, &hit) == HIT) {
     const float3 low_corner = hit.corner + max(-ray.signs, 0.0f);
     const float3 voxel = from_root_centre(&space, ray.signs, low_corner) + half_root_size(&space);
     answer = (uint4)(as_uint(hit.t), convert_uint3(voxel));

@@ -37,29 +37,24 @@ typedef struct {
   u32 mean_normal;  // of the whole leaf
 } Attributes;
 
-// Those of the cell that a walk ended in. Returns false if the page of its link is absent.
-INLINE bool load_attributes(const Space* space, const Ray* ray, const Walk* walk,
+// Those of the voxel that a walk ended in.
+INLINE void load_attributes(const Space* space, const Ray* ray, const Walk* walk,
                             Attributes* attributes) {
+  const Attributes plain = {{DEFAULT_COLOR, 0, 0}, 0};
+  *attributes = plain;
   const u32 channels = space->scene.channels;
-  attributes->values[CHANNEL_COLOR] = DEFAULT_COLOR;
-  attributes->values[CHANNEL_NORMAL] = attributes->values[CHANNEL_EMISSION] =
-      attributes->mean_normal = 0;
-  if (channels == 0) return true;
-  const u64 link = node_link(walk->node);
-  const __global u64* first_word;
-  if (!find_word(space, link - word_in_page(link), &first_word)) return false;
-
-  const __global u8* page = (const __global u8*)first_word;
-  const u32 cell = word_in_page(link) >> (cell_words(walk->shift / 2) - 1);
+  const u64 leaf = node_link(walk->node);
+  const __global u8* page = (const __global u8*)pool_word(space, leaf - word_in_page(leaf));
+  const u32 cell = word_in_page(leaf) >> (cell_words(walk->shift / 2) - 1);
   const u32 bit = 63 - child_from_top(walk->position, walk->shift, flip_of(ray->signs));
-  if (channels > CHANNEL_NORMAL)
-    attributes->mean_normal = load_value(mean_of(page, cell, channels, CHANNEL_NORMAL));
 #pragma unroll
   for (u32 channel = 0; channel < MAX_CHANNELS; ++channel) {
     if (channel >= channels) break;
     attributes->values[channel] = child_value(page, cell, walk->node.mask, bit, channels, channel);
   }
-  return true;
+  if (channels > CHANNEL_NORMAL) {
+    attributes->mean_normal = load_value(mean_of(page, cell, channels, CHANNEL_NORMAL));
+  }
 }
 
 INLINE float3 unit_along(u32 axis) { return (float3)(axis == 0, axis == 1, axis == 2); }

@@ -1,5 +1,18 @@
 // A path that meets an absent page waits in a queue, and goes on in a later launch.
 
+// All that a pixel needs to go on. It holds global indices only, so pages may move while it waits.
+typedef struct {
+  Ray ray;
+  Walk walk;
+  float3 light;     // summed over the samples so far
+  float3 sunlight;  // to add if the shadow ray gets through
+  u32 pixel;        // in its tile, y above x
+  u32 tile_slot;
+  u32 sample;
+  u32 is_shadow_ray;
+  float earliest;  // from its block's beam
+} Path;
+
 // Packed by hand: a copied struct would keep its padding in registers for the whole kernel.
 typedef struct {
   float4 floats[7];

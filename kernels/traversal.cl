@@ -185,13 +185,15 @@ INLINE u32 empty_cube_shift(const Walk* walk, Probe child) {
 #define ENDED_IN_VOXEL 32U
 #define ENDED_AT_ABSENT_PAGE 64U
 
-// Returns false, and ends the walk, if the child's page is absent.
-INLINE bool descend(const Space* space, Probe child, bool to_leaf, Walk* walk, Node* stack) {
+INLINE void descend(const Space* space, Probe child, bool to_leaf, Walk* walk) {
   const u32 offset = (count_bits(child.mask) - 1) * cell_words(walk->shift > 2);
-  const bool is_present = load_child(space, walk->node, offset, to_leaf, &walk->node);
-  walk->shift += is_present ? -2 : ENDED_AT_ABSENT_PAGE;
-  if (is_present & !to_leaf) stack[walk->shift / 2] = walk->node;
-  return is_present;
+  walk->node = load_child(space, walk->node, offset, to_leaf);
+  walk->shift -= 2;
+}
+
+// Makes the walk's inner node ready for descents, and for a later return to it.
+INLINE void enter(const Space* space, Walk* walk, Node* stack) {
+  stack[walk->shift / 2] = walk->node = located(space, walk->node);
 }
 
 // Walks until the position is in a set child of a leaf, or outside the node of `top_shift`. A turn
@@ -201,8 +203,9 @@ INLINE void find_voxel(const Space* space, const Detail* detail, const Ray* ray,
   const u32 flip = flip_of(ray->signs);
   // A ray starts near a surface, so slabs would cull little on its first way down.
   while ((walk->shift > max(detail->widest_leaf_shift, 4U)) & (walk->shift <= top_shift) &
-         is_set(probe(walk, flip))) {
-    descend(space, probe(walk, flip), false, walk, stack);
+         has_children_in_pool(walk->node) & is_set(probe(walk, flip))) {
+    descend(space, probe(walk, flip), false, walk);
+    enter(space, walk, stack);
   }
   while (walk->shift <= top_shift) {
     Probe child = probe(walk, flip);
@@ -212,17 +215,21 @@ INLINE void find_voxel(const Space* space, const Detail* detail, const Ray* ray,
       until = -NEVER;
       if (is_leaf(walk->node)) {
         walk->shift += ENDED_IN_VOXEL;
+      } else if (!has_children_in_pool(walk->node)) {
+        walk->shift += ENDED_AT_ABSENT_PAGE;
       } else {
         step_shift = walk->shift;
         const bool to_leaf = is_child_leaf(space, detail, ray, walk);
-        const bool is_present = descend(space, child, to_leaf, walk, stack);
-        if (is_present & to_leaf) {
+        descend(space, child, to_leaf, walk);
+        if (to_leaf) {
           child = probe(walk, flip);
           step_shift = empty_cube_shift(walk, child);
           until = is_set(child) ? -NEVER : NEVER;
           walk->shift += is_set(child) ? ENDED_IN_VOXEL : 0;
-        } else if (is_present) {
+        } else {
+          const uint4 entry = home_entry(space, walk->node);
           until = slab_entry(detail, ray, walk);
+          stack[walk->shift / 2] = walk->node = located_from(space, walk->node, entry);
         }
       }
     }
@@ -232,23 +239,27 @@ INLINE void find_voxel(const Space* space, const Detail* detail, const Ray* ray,
 
 // After PAGE_ABSENT, the page is that of the walk's link, and the walk can go on from where it is.
 // It then lacks its ancestors, and comes down from the root again when it needs them.
-INLINE Outcome trace(const Space* space, const Detail* detail, const Ray* ray, Walk* walk,
-                     Hit* hit) {
+INLINE Outcome trace(const Space* space, const Detail* detail, const Ray* ray, bool may_be_resumed,
+                     Walk* walk, Hit* hit) {
   Node stack[MAX_ROOT_LEVEL + 2];
-  u32 top_shift = PAGED ? walk->shift : root_shift(space);
-  stack[top_shift / 2] = walk->node;
+  u32 top_shift = may_be_resumed ? walk->shift : root_shift(space);
+  enter(space, walk, stack);
   while (true) {
     find_voxel(space, detail, ray, top_shift, walk, stack);
     const u32 ending = walk->shift & (ENDED_IN_VOXEL | ENDED_AT_ABSENT_PAGE);
     walk->shift -= ending;
-    if (PAGED && ending == ENDED_AT_ABSENT_PAGE) return PAGE_ABSENT;
+    if (PAGED && ending == ENDED_AT_ABSENT_PAGE) {
+      walk->node.link_and_slab -= LINK_ABSENT;
+      return PAGE_ABSENT;
+    }
     if (ending == ENDED_IN_VOXEL) {
       if (is_on_path(ray, walk, hit)) return HIT;
       ascend(walk, stack, advance(ray, walk, walk->shift, NEVER));
     } else {
-      if (!PAGED || walk->shift > root_shift(space)) return MISSED;
+      if (!may_be_resumed || walk->shift > root_shift(space)) return MISSED;
       walk->shift = top_shift = root_shift(space);
-      walk->node = stack[top_shift / 2] = space->scene.root;
+      walk->node = space->scene.root;
+      enter(space, walk, stack);
     }
   }
 }

@@ -13,7 +13,8 @@ namespace octavo {
 
 constexpr std::array<u8, 8> kMagic = {0x89, 'O', 'C', 'T', 'A', 'V', 'O', '\n'};
 constexpr u32 kFormatVersion = 1;
-constexpr u64 kMaxPageCount = u64{1} << (LINK_BITS - PAGE_SHIFT);
+/// 4 TiB. A link's top bit is the renderer's.
+constexpr u64 kMaxPageCount = u64{1} << (LINK_BITS - 1 - PAGE_SHIFT);
 
 struct Header {
   std::array<u8, 8> magic = kMagic;

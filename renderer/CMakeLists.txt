@@ -1,8 +1,11 @@
 # In the order in which they are joined into one program.
 set(kernel_files
   prelude.cl layout.h launch.h mapping.cl geometry.cl traversal.cl camera.cl beam.cl shading.cl
-  path.cl suspension.cl render.cl query.cl scatter.cl)
+  suspension.cl path.cl render.cl query.cl scatter.cl)
 list(TRANSFORM kernel_files PREPEND "${PROJECT_SOURCE_DIR}/kernels/")
+# The same as one file of includes, for clang-tidy.
+list(JOIN kernel_files "\"\n#include \"" includes)
+file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/kernels.cl" "#include \"${includes}\"\n")
 set(embed_script "${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake")
 add_custom_command(
   OUTPUT kernel_source.cpp

@@ -1,6 +1,5 @@
 #include "renderer/context.h"
 
-#include <fstream>  // XTUNE
 #include "kernels/launch.h"
 #include "octree/error.h"
 #include "octree/units.h"
@@ -40,25 +39,23 @@ cl::Buffer Context::allocate(u64 bytes) const {
 }
 
 cl::Program Context::build_program(bool is_paged, std::string_view extra_source) const {
-  std::string source(kKernelSource);
   std::string options = "-cl-std=CL1.2 -cl-denorms-are-zero -w ";
-  // Left alone, NVIDIA's compiler spends registers on shading, and too few rays fit beside each other.
-  if (device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_compiler_options") != std::string::npos && !(getenv("X_OPTIONS") && strstr(getenv("X_OPTIONS"), "maxrreg")) /*XTUNE*/) {
+  // Left alone, NVIDIA's compiler spends registers on shading, and too few rays fit beside each
+  // other.
+  if (device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_compiler_options") != std::string::npos) {
     options += "-cl-nv-maxrregcount=64 ";
   }
-  if (const char* x = getenv("X_SOURCE")) { std::ifstream f(x); source.assign(std::istreambuf_iterator<char>(f), {}); }  // XTUNE
-  if (const char* x = getenv("X_OPTIONS")) options += x;  // XTUNE
   cl::Program program(context, fmt::format("#define PAGED {:d}\n{}{}{}", is_paged, chunk_macros(),
-                                           source, extra_source));
+                                           kKernelSource, extra_source));
   try {
     program.build(device, options.c_str());
   } catch (const cl::BuildError& failure) {
     const cl::BuildLogType logs = failure.getBuildLog();
-    throw Error("the driver of {} could not build the kernels (OpenCL error {}): update it, or "
-                "choose another device with --device. Its compiler said:\n{}",
-                device.getInfo<CL_DEVICE_NAME>(), failure.err(), logs.empty() ? "" : logs[0].second);
+    throw Error(
+        "the driver of {} could not build the kernels (OpenCL error {}): update it, or "
+        "choose another device with --device. Its compiler said:\n{}",
+        device.getInfo<CL_DEVICE_NAME>(), failure.err(), logs.empty() ? "" : logs[0].second);
   }
-  if (const char* x = getenv("X_DUMP")) { auto b = program.getInfo<CL_PROGRAM_BINARIES>()[0]; std::ofstream(x).write((char*)b.data(), (long)b.size()); }  // XTUNE
   return program;
 }
 

@@ -9,12 +9,12 @@ namespace {
 constexpr double kLaunchSeconds = 0.04;
 // Sky is traced far faster than what may come after it, so launches grow only this much.
 constexpr double kMostLaunchGrowth = 8;
-size_t xenv(const char* n, size_t d) { const char* x = getenv(n); return x ? (size_t)atoi(x) : d; }  // XTUNE
-const size_t kBeamGroupSize = xenv("X_BEAM_GROUP", 64);
-const size_t kRenderGroupSize = xenv("X_GROUP", 128);
+constexpr size_t kBeamGroupSize = 64;
+constexpr size_t kRenderGroupSize = 128;
 
 u32 block_count_of(const Tile& tile) {
-  return static_cast<u32>(divide_up(tile.size[0], BLOCK_SIDE) * divide_up(tile.size[1], BLOCK_SIDE));
+  return static_cast<u32>(divide_up(tile.size[0], BLOCK_SIDE) *
+                          divide_up(tile.size[1], BLOCK_SIDE));
 }
 
 }  // namespace
@@ -32,7 +32,8 @@ FrameLoop::FrameLoop(const Context& context, const DevicePlan& plan, const cl::P
       color_buffer_(context.allocate(plan.tile_slots * plan.tile_pixels() * sizeof(u32))),
       // A buffer that a kernel will not touch is any other one.
       depth_buffer_(plan.bytes_per_pixel > sizeof(u32)
-                        ? context.allocate(plan.tile_slots * plan.tile_pixels() * sizeof(float)) : color_buffer_),
+                        ? context.allocate(plan.tile_slots * plan.tile_pixels() * sizeof(float))
+                        : color_buffer_),
       tiles_(context, plan.tile_slots * sizeof(Tile)),
       pixels_(context, plan.tile_pixels() * plan.bytes_per_pixel),
       open_tiles_(plan.tile_slots),
@@ -49,24 +50,22 @@ FrameLoop::FrameLoop(const Context& context, const DevicePlan& plan, const cl::P
   render_kernel_.setArg(round_argument_ + 4, depth_buffer_);
 }
 
-void FrameLoop::run(const TileSource& next_tile, const TileSink& sink, Reporter& reporter, LoopStats& stats) {
+void FrameLoop::run(const TileSource& next_tile, const TileSink& sink, Reporter& reporter,
+                    LoopStats& stats) {
   while (true) {
     const std::optional<Readback> finished = read_finished_tile();
     if (unstarted_.empty()) open_tile(next_tile);
     const Blocks blocks = take_blocks();
     const bool has_work = blocks.count > 0 || suspended_paths_ > 0;
     if (!finished && !has_work) return;
-    static double tt[4]; static int nn; Stopwatch sw;  // XTUNE
 
     const std::vector<cl::Event> kernels = has_work ? launch(blocks) : std::vector<cl::Event>();
     context_.queue.flush();
-    tt[0] += sw.seconds();  // XTUNE
     if (finished) {
       finished->done.wait();
       sink(finished->pixels);
     }
     context_.queue.finish();
-    tt[1] += sw.seconds();  // XTUNE
     if (!has_work) continue;
 
     double seconds = 0;
@@ -74,37 +73,40 @@ void FrameLoop::run(const TileSource& next_tile, const TileSink& sink, Reporter&
       kernel.wait();  // throws if it failed
       seconds += seconds_of(kernel);
     }
-    if (getenv("X_QUICK") && kernels.size() == 2) fprintf(stderr, "beam %.0f render %.0f us\n", 1e6 * seconds_of(kernels[0]), 1e6 * seconds_of(kernels[1]));  // XTUNE
     ++stats.launches;
     stats.kernel_seconds += seconds;
     stats.longest_launch_seconds = std::max(stats.longest_launch_seconds, seconds);
     reporter.advance(u64{BLOCK_PIXELS} * learn(blocks, residency_.end_round(), seconds));
-    tt[2] += sw.seconds(); tt[3] += seconds; if (getenv("X_LOOP") && ++nn % 100 == 0) { fprintf(stderr, "enq %.0f fin %.0f end %.0f kern %.0f us susp %u loaded %lu\n", tt[0]*1e4, tt[1]*1e4, tt[2]*1e4, tt[3]*1e4, suspended_paths_, residency_.pages_loaded); tt[0]=tt[1]=tt[2]=tt[3]=0; }  // XTUNE
   }
 }
 
 // The queue is in order, so the slot is free as soon as its reading is enqueued.
 std::optional<FrameLoop::Readback> FrameLoop::read_finished_tile() {
-  const auto open = std::min_element(open_tiles_.begin(), open_tiles_.end(), [](const auto& a, const auto& b) {
-    return std::pair(!a.is_finished(), a.frame) < std::pair(!b.is_finished(), b.frame);
-  });
+  const auto open =
+      std::min_element(open_tiles_.begin(), open_tiles_.end(), [](const auto& a, const auto& b) {
+        return std::pair(!a.is_finished(), a.frame) < std::pair(!b.is_finished(), b.frame);
+      });
   if (!open->is_finished()) return std::nullopt;
   open->is_open = false;
   const Tile& tile = tiles_.as<Tile>()[static_cast<size_t>(open - open_tiles_.begin())];
   const size_t count = size_t{tile.size[0]} * tile.size[1];
-  Readback readback{{open->frame, {tile.corner[0], tile.corner[1]}, {tile.size[0], tile.size[1]}, {}, {}}, {}};
+  Readback readback{
+      {open->frame, {tile.corner[0], tile.corner[1]}, {tile.size[0], tile.size[1]}, {}, {}}, {}};
   const auto read = [&]<typename T>(const cl::Buffer& buffer, std::span<T> to) {
-    context_.queue.enqueueReadBuffer(buffer, CL_FALSE, tile.first_pixel * sizeof(T), to.size_bytes(),
-                                     to.data(), nullptr, &readback.done);
+    context_.queue.enqueueReadBuffer(buffer, CL_FALSE, tile.first_pixel * sizeof(T),
+                                     to.size_bytes(), to.data(), nullptr, &readback.done);
     return to;
   };
-  if (tile.shading != SHADING_NONE) readback.pixels.colors = read(color_buffer_, pixels_.as<u32>().first(count));
-  if (tile.has_depth != 0) readback.pixels.depths = read(depth_buffer_, pixels_.as<float>().last(count));
+  if (tile.shading != SHADING_NONE)
+    readback.pixels.colors = read(color_buffer_, pixels_.as<u32>().first(count));
+  if (tile.has_depth != 0)
+    readback.pixels.depths = read(depth_buffer_, pixels_.as<float>().last(count));
   return readback;
 }
 
 void FrameLoop::open_tile(const TileSource& next_tile) {
-  const auto open = std::find_if(open_tiles_.begin(), open_tiles_.end(), [](const auto& tile) { return !tile.is_open; });
+  const auto open = std::find_if(open_tiles_.begin(), open_tiles_.end(),
+                                 [](const auto& tile) { return !tile.is_open; });
   if (open == open_tiles_.end()) return;
   const std::optional<FrameTile> next = next_tile();
   if (!next) return;
@@ -112,7 +114,8 @@ void FrameLoop::open_tile(const TileSource& next_tile) {
   Tile& tile = tiles_.as<Tile>()[slot];
   tile = next->tile;
   tile.first_pixel = static_cast<u32>(slot * plan_.tile_pixels());
-  context_.queue.enqueueWriteBuffer(tile_buffer_, CL_FALSE, slot * sizeof(Tile), sizeof(Tile), &tile);
+  context_.queue.enqueueWriteBuffer(tile_buffer_, CL_FALSE, slot * sizeof(Tile), sizeof(Tile),
+                                    &tile);
   *open = {next->frame, block_count_of(tile), true, false};
   unstarted_.push_back({slot, 0, open->blocks_to_start});
 }
@@ -122,12 +125,15 @@ FrameLoop::Blocks FrameLoop::take_blocks() {
   if (unstarted_.empty()) return {};
   double limit = blocks_per_launch_;
   if (plan_.is_paged) {
-    if (suspended_paths_ > 0 && (2 * suspended_paths_ > plan_.queue_paths || residency_.is_congested())) return {};
+    if (suspended_paths_ > 0 &&
+        (2 * suspended_paths_ > plan_.queue_paths || residency_.is_congested()))
+      return {};
     const double room = plan_.queue_paths - suspended_paths_;
     limit = std::min(limit, room / BLOCK_PIXELS / std::clamp(2 * suspended_share_, 1e-6, 1.0));
   }
   Blocks& next = unstarted_.front();
-  const Blocks taken{next.tile_slot, next.first, std::clamp(static_cast<u32>(limit), 1U, next.count)};
+  const Blocks taken{next.tile_slot, next.first,
+                     std::clamp(static_cast<u32>(limit), 1U, next.count)};
   next.first += taken.count;
   next.count -= taken.count;
   if (next.count == 0) unstarted_.pop_front();
@@ -135,8 +141,8 @@ FrameLoop::Blocks FrameLoop::take_blocks() {
 }
 
 std::vector<cl::Event> FrameLoop::launch(const Blocks& blocks) {
-  const Round round{++round_, suspended_paths_, blocks.tile_slot, blocks.first, blocks.count,
-                    plan_.queue_paths - suspended_paths_};
+  const Round round{++round_,     suspended_paths_, blocks.tile_slot,
+                    blocks.first, blocks.count,     plan_.queue_paths - suspended_paths_};
   residency_.begin_round(round.number, blocks.count == 0);
   std::vector<cl::Event> kernels;
   if (blocks.count > 0) {
@@ -167,11 +173,13 @@ u32 FrameLoop::learn(const Blocks& blocks, const Feedback& feedback, double seco
     open_tiles_[blocks.tile_slot].blocks_to_start -= blocks.count;
   }
   // A miss is remembered for a while: one patch of sky says little about the next blocks.
-  suspended_share_ = std::max(static_cast<double>(feedback.new_paths) / blocks.count / BLOCK_PIXELS, suspended_share_ / 4);
+  suspended_share_ = std::max(static_cast<double>(feedback.new_paths) / blocks.count / BLOCK_PIXELS,
+                              suspended_share_ / 4);
   const double in_time = blocks.count * kLaunchSeconds / std::max(seconds, 1e-6);
   if (seconds > kLaunchSeconds || in_time > blocks_per_launch_) {
-    blocks_per_launch_ = std::clamp(in_time, blocks_per_launch_ / 4,
-                                    std::min(2 * blocks_per_launch_, kMostLaunchGrowth * plan_.first_launch_blocks));
+    blocks_per_launch_ =
+        std::clamp(in_time, blocks_per_launch_ / 4,
+                   std::min(2 * blocks_per_launch_, kMostLaunchGrowth * plan_.first_launch_blocks));
   }
   return has_dropped_paths ? 0 : blocks.count;
 }

@@ -6,7 +6,7 @@
 namespace octavo {
 namespace {
 
-constexpr TableEntry kEmpty{NO_PAGE, 0, {}};
+constexpr TableEntry kEmpty{NO_PAGE, 0, 0, 0};
 // Sending this many unchanged entries takes about as long as another transfer does.
 constexpr size_t kBridgedEntries = 8192;
 
@@ -36,9 +36,7 @@ void PageTable::set(u32 at, TableEntry entry) {
   changed_.push_back(at);
 }
 
-void PageTable::insert(u32 page, u32 slot) {
-  set(find(page), {page, 0, place_of(scene_, u64{slot} * PAGE_WORDS)});
-}
+void PageTable::insert(u32 page, u32 slot) { set(find(page), {page, 0, slot, 0}); }
 
 // Moves up the entries that probed past the hole, so that no search ends early (Knuth's 6.4R).
 void PageTable::erase(u32 page) {

@@ -1,6 +1,5 @@
 #include <glm/gtc/constants.hpp>
 #include <random>
-#include <fstream>  // XTUNE
 
 #include "tests/bench/bench.h"
 #include "tests/bench/peers.h"
@@ -20,7 +19,8 @@ struct Workload {
 std::vector<RayQuery> queries_of(const Grid& grid, const std::vector<WorldRay>& rays) {
   std::vector<RayQuery> queries(rays.size());
   parallel_ranges(rays.size(), 4096, [&](size_t begin, size_t end) {
-    for (size_t index = begin; index < end; ++index) queries[index] = rebase(grid, rays[index]).query;
+    for (size_t index = begin; index < end; ++index)
+      queries[index] = rebase(grid, rays[index]).query;
   });
   return queries;
 }
@@ -36,13 +36,15 @@ std::vector<WorldRay> primary_rays(const Camera& camera, glm::uvec2 size) {
   }
   std::vector<WorldRay> rays(pixels.size());
   parallel_ranges(rays.size(), 4096, [&](size_t begin, size_t end) {
-    for (size_t at = begin; at < end; ++at) rays[at] = camera.ray_through(glm::dvec2(pixels[at]) + 0.5, size);
+    for (size_t at = begin; at < end; ++at)
+      rays[at] = camera.ray_through(glm::dvec2(pixels[at]) + 0.5, size);
   });
   return rays;
 }
 
 // Cosine-distributed about the face's normal, from 2 to 3 voxels off it.
-std::vector<WorldRay> diffuse_rays(const Grid& grid, const std::vector<WorldRay>& primary, Renderer& renderer) {
+std::vector<WorldRay> diffuse_rays(const Grid& grid, const std::vector<WorldRay>& primary,
+                                   Renderer& renderer) {
   const std::vector<RayAnswer> answers = renderer.trace(queries_of(grid, primary));
   std::minstd_rand random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same rays in every run
   std::uniform_real_distribution<float> uniform;
@@ -79,14 +81,19 @@ Json time_octavo(Renderer& renderer, const Camera& camera, const Workload& workl
       return renderer.stats().kernel_seconds - before;
     });
   };
-  return {{"primary", rate(workload.primary.size(), [&] { renderer.render({&camera, 1}, [](const TilePixels&) {}); })},
+  return {{"primary", rate(workload.primary.size(),
+                           [&] {
+                             renderer.render({&camera, 1}, [](const TilePixels&) {});
+                           })},
           {"diffuse", rate(diffuse.size(), [&] { renderer.trace(diffuse); })},
           {"chunks", renderer.stats().chunks}};
 }
 
-[[maybe_unused]] Json time_peer(const PeerTracer& tracer, const Grid& grid, const Workload& workload, int runs) {
+[[maybe_unused]] Json time_peer(const PeerTracer& tracer, const Grid& grid,
+                                const Workload& workload, int runs) {
   Json result;
-  for (const auto& [name, world_rays] : {std::pair("primary", &workload.primary), std::pair("diffuse", &workload.diffuse)}) {
+  for (const auto& [name, world_rays] :
+       {std::pair("primary", &workload.primary), std::pair("diffuse", &workload.diffuse)}) {
     std::vector<PeerRay> rays;
     for (const WorldRay& ray : *world_rays) {
       const glm::vec3 origin = grid.to_voxels(ray.origin);
@@ -95,7 +102,8 @@ Json time_octavo(Renderer& renderer, const Camera& camera, const Workload& workl
     }
     std::vector<float> distances(rays.size());
     result[name] = megarays_per_second(rays.size(), runs, [&] { return tracer(rays, distances); });
-    result[std::string(name) + "_hits"] = std::count_if(distances.begin(), distances.end(), [](float t) { return t >= 0; });
+    result[std::string(name) + "_hits"] =
+        std::count_if(distances.begin(), distances.end(), [](float t) { return t >= 0; });
   }
   return result;
 }
@@ -108,29 +116,22 @@ Json run(Arguments& arguments) {
   Reporter silent;
   RenderLimits limits = arguments.limits;
   limits.mapping = RenderLimits::Mapping::kResident;
-  limits.chunk_bytes = limits.chunk_bytes.value_or(std::max(file.header().address_space_bytes() / 4, RenderLimits::kMinChunkBytes));
+  limits.chunk_bytes = limits.chunk_bytes.value_or(
+      std::max(file.header().address_space_bytes() / 4, RenderLimits::kMinChunkBytes));
   auto renderer = std::make_unique<Renderer>(file, device, arguments.settings, limits, silent);
 
   Workload workload{primary_rays(camera, arguments.settings.size), {}};
   workload.diffuse = diffuse_rays(grid, workload.primary, *renderer);
   const std::vector<RayQuery> diffuse = queries_of(grid, workload.diffuse);
-  Json result = {{"device", device.name}, {"voxels", file.header().voxel_count}, {"primary_hits", diffuse.size()}};
-  if (const char* list = getenv("X_LIST")) {  // XTUNE
-    std::ifstream f(list);  // XTUNE
-    for (std::string name, source, options; f >> name >> source && std::getline(f, options);) {  // XTUNE
-      setenv("X_SOURCE", source.c_str(), 1); setenv("X_OPTIONS", options.c_str(), 1);  // XTUNE
-      Renderer r(file, device, arguments.settings, limits, silent);  // XTUNE
-      const Json j = time_octavo(r, camera, workload, diffuse, 3);  // XTUNE
-      fprintf(stderr, "V %s %.0f %.0f\n", name.c_str(), j["primary"].get<double>(), j["diffuse"].get<double>());  // XTUNE
-    }  // XTUNE
-    return result;  // XTUNE
-  }  // XTUNE
+  Json result = {{"device", device.name},
+                 {"voxels", file.header().voxel_count},
+                 {"primary_hits", diffuse.size()}};
   result["octavo"] = time_octavo(*renderer, camera, workload, diffuse, arguments.runs);
-  if (getenv("X_QUICK")) return result;  // XTUNE
   limits.chunk_bytes.reset();
   renderer.reset();
   renderer = std::make_unique<Renderer>(file, device, arguments.settings, limits, silent);
-  result["octavo_fewest_chunks"] = time_octavo(*renderer, camera, workload, diffuse, arguments.runs);
+  result["octavo_fewest_chunks"] =
+      time_octavo(*renderer, camera, workload, diffuse, arguments.runs);
   if (arguments.skips_peers) return result;
 
 #ifdef OCTAVO_WITH_NANOVDB
@@ -142,7 +143,8 @@ Json run(Arguments& arguments) {
 #ifdef OCTAVO_WITH_EMBREE
   if (!OctreeFile::has_magic(arguments.request.inputs[0])) {
     const std::vector<glm::vec3> corners = read_corners(arguments.request, grid);
-    if (!corners.empty()) result["embree"] = time_peer(make_embree_tracer(corners), grid, workload, arguments.runs);
+    if (!corners.empty())
+      result["embree"] = time_peer(make_embree_tracer(corners), grid, workload, arguments.runs);
   }
 #endif
   return result;

@@ -51,9 +51,8 @@ TEST(Mapping, IndicesPast32BitsFindTheirChunk) {
   scene.chunk_count = MAX_CHUNKS;
   scene.chunk_shift = 31;
   const auto found = run_kernel(
-      "const __global u64* word; for (u64 c = 0; c < MAX_CHUNKS; ++c) {"
-      "find_word(&space, (c << 31) + c % 3, &word); out[c] = *word; }",
-      scene, MAX_CHUNKS);
+      "for (u64 c = 0; c < MAX_CHUNKS; ++c) out[c] = *pool_word(&space, (c << 31) + c % 3);", scene,
+      MAX_CHUNKS);
   for (u64 chunk = 0; chunk < MAX_CHUNKS; ++chunk) EXPECT_EQ(found[chunk], 100 * chunk + chunk % 3);
 }
 

@@ -115,7 +115,6 @@ TEST(PageTable, FindsEveryPageThroughCollisionsAndErasures) {
   std::vector<TableEntry> entries(32);
   std::vector<TableEntry> on_device(entries.size());
   Scene scene{};
-  scene.chunk_shift = PAGE_SHIFT;
   PageTable table(entries, 1000, scene);
   std::map<u32, u32> expected;
   Random random(1);
@@ -132,8 +131,7 @@ TEST(PageTable, FindsEveryPageThroughCollisionsAndErasures) {
       u32 at = table_home(scene, held);
       while (on_device[at].page != held && on_device[at].page != NO_PAGE)
         at = (at + 1) & scene.table_mask;
-      ASSERT_EQ(std::pair(on_device[at].page, on_device[at].place.chunk),
-                std::pair(held, its_slot));
+      ASSERT_EQ(std::pair(on_device[at].page, on_device[at].slot), std::pair(held, its_slot));
     }
   }
 }
