@@ -19,7 +19,7 @@ typedef struct {
 } Beam;
 
 INLINE Beam make_beam(const Space* space, const __constant Tile* tile, u32 block) {
-  const float half_side = BLOCK_SIDE / 2;
+  const float half_side = BLOCK_SIDE / 2.0f;
   const float2 point = image_point(tile, block_corner(tile, block), half_side);
   const float3 offset = camera_offset(tile, point);
   const float3 direction = camera_direction(tile, point);

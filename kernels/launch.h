@@ -29,8 +29,8 @@ OCTAVO_STRUCT(Scene) {
   u32 chunk_count;
   u32 chunk_shift;  // a chunk has 2^chunk_shift words
   u32 table_multiplier;
-  u32 table_shift;
-  u32 table_mask;
+  u32 table_entries;  // a power of two
+  u32 padding;
 };
 
 // An entry of the open-addressed table from pages to the slots of the pool.
@@ -38,12 +38,11 @@ OCTAVO_STRUCT(Scene) {
 OCTAVO_STRUCT(TableEntry) {
   u32 page;
   u32 used_in_round;
-  u32 slot;
-  u32 padding;
+  u64 to_slot;  // XOR with it moves an index from the page to its slot
 };
 
 OCTAVO_FUNCTION u32 table_home(Scene scene, u32 page) {
-  return (page * scene.table_multiplier) >> scene.table_shift;
+  return (u32)((u64)(page * scene.table_multiplier) * scene.table_entries >> 32);
 }
 
 // A rectangle of one frame, and all that its pixels depend on. Lengths are in voxels. The ray of

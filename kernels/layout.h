@@ -27,6 +27,7 @@ typedef ulong u64;
 OCTAVO_FUNCTION u32 count_bits(u64 bits) { return (u32)popcount(bits); }
 #else
 #include <bit>
+#include <cstddef>
 #include <cstdint>
 #define OCTAVO_FUNCTION inline
 #define OCTAVO_GLOBAL
@@ -156,7 +157,7 @@ OCTAVO_FUNCTION u32 child_value(const OCTAVO_GLOBAL u8* page, u32 cell, u64 mask
   const OCTAVO_GLOBAL u8* packed = table + mode_table_bytes(mode) + first_bit / 8;
   const u32 index =
       (((u32)packed[0] | (u32)packed[1] << 8) >> (first_bit % 8)) & ((1U << bits) - 1);
-  if (mode < MODE_LINE) return load_value(table + 3 * (index < mode ? index : mode));
+  if (mode < MODE_LINE) return load_value(table + (size_t)3 * (index < mode ? index : mode));
 
   const int along = line_position(mode, index);
   return line_value(mean[0], table[0], along) | line_value(mean[1], table[1], along) << 8 |

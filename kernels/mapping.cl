@@ -48,41 +48,32 @@ INLINE bool has_children_in_pool(Node node) {
   return !PAGED || (node.link_and_slab & LINK_ABSENT) == 0;
 }
 
-// The entry where the search for a node's page starts. Loading it early hides its latency.
-INLINE uint4 home_entry(const Space* space, Node node) {
-#if PAGED
-  return ((const __global uint4*)space->table)[table_home(space->scene, page_of(node_link(node)))];
-#else
-  return 0;
-#endif
-}
-
 // Turns a node's link from a global index into one of the pool, for the rest of this launch. Doing
 // so once, as the node is loaded, keeps the table off the way to each of its children.
-INLINE Node located_from(const Space* space, Node node, uint4 entry) {
+INLINE Node located(const Space* space, Node node) {
 #if PAGED
-  const u32 page = page_of(node_link(node));
+  const __global uint4* table = (const __global uint4*)space->table;
+  const u32 page = page_of(node.link_and_slab) & (page_of(LINK_ABSENT) - 1);
+  uint4 entry = table[table_home(space->scene, page)];
   if ((entry.x != page) | (space->marks_use & (entry.y != space->round))) {
     u32 at = table_home(space->scene, page);
     while ((entry.x != page) & (entry.x != NO_PAGE)) {
-      at = (at + 1) & space->scene.table_mask;
-      entry = ((const __global uint4*)space->table)[at];
+      at = (at + 1) & (space->scene.table_entries - 1);
+      entry = table[at];
     }
     if (entry.x == NO_PAGE) {
-      entry.z = page | page_of(LINK_ABSENT);
+      entry.zw = as_uint2(LINK_ABSENT);
     } else if (space->marks_use & (entry.y != space->round)) {
       // Only a round's first visitors write, and all of them the same value.
       space->table[at].used_in_round = space->round;
-      space->slot_used_in_round[entry.z] = space->round;
+      space->slot_used_in_round[page ^ page_of(as_ulong(entry.zw))] = space->round;
     }
   }
-  node.link_and_slab ^= (u64)(page ^ entry.z) << PAGE_SHIFT;
+  node.link_and_slab ^= as_ulong(entry.zw);
+#else
+  (void)space;
 #endif
   return node;
-}
-
-INLINE Node located(const Space* space, Node node) {
-  return located_from(space, node, home_entry(space, node));
 }
 
 // A cell that is drawn as a leaf needs no link and no slab. It holds its own index in the pool

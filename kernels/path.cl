@@ -47,7 +47,7 @@ typedef struct {
   const Round* round;
   __global u32* colors;
   __global float* depths;
-  __global SavedPath* suspended;
+  __global SavedPaths* suspended;
 } Outputs;
 
 // Takes in the end of a camera ray. Returns true if it has started a shadow ray.

@@ -14,8 +14,8 @@ __kernel void trace_beams(SPACE_PARAMETERS, const Round round, const __constant 
 // The first work-items resume paths, up to a whole number of blocks. The others start pixels.
 __kernel void render(SPACE_PARAMETERS, const Round round, const __constant Tile* tiles,
                      const __global float* earliest_of_block, __global u32* colors,
-                     __global float* depths, const __global SavedPath* resumed,
-                     __global SavedPath* suspended) {
+                     __global float* depths, const __global SavedPaths* resumed,
+                     __global SavedPaths* suspended) {
   OPEN_SPACE(round.number, true);
   const u32 index = get_global_id(0);
   const u32 resumed_blocks = PAGED ? (round.resumed_paths + BLOCK_PIXELS - 1) / BLOCK_PIXELS : 0;
@@ -24,7 +24,7 @@ __kernel void render(SPACE_PARAMETERS, const Round round, const __constant Tile*
   // The two calls are inlined apart, which spares new pixels the registers of a tile of their own.
   if (index / BLOCK_PIXELS < resumed_blocks) {
     if (index >= round.resumed_paths) return;
-    restore_path(&resumed[index], &path);
+    restore_path(resumed, index, &path);
     run_path(&space, &tiles[path.tile_slot], &outputs, false, true, &path);
     return;
   }

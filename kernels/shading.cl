@@ -57,7 +57,9 @@ INLINE void load_attributes(const Space* space, const Ray* ray, const Walk* walk
   }
 }
 
-INLINE float3 unit_along(u32 axis) { return (float3)(axis == 0, axis == 1, axis == 2); }
+INLINE float3 unit_along(u32 axis) {
+  return (float3)((float)(axis == 0), (float)(axis == 1), (float)(axis == 2));
+}
 
 // Where a ray met a cell, in real axes and in voxels.
 typedef struct {

@@ -196,44 +196,53 @@ INLINE void enter(const Space* space, Walk* walk, Node* stack) {
   stack[walk->shift / 2] = walk->node = located(space, walk->node);
 }
 
+// Out of the cube of 2^shift voxels around the position, but no later than `until`.
+typedef struct {
+  u32 shift;
+  float until;
+} Step;
+
+// Descends into the set child at the position, unless the walk ends here. Sets the step that
+// should follow, whose time is past if there is none.
+INLINE void visit_child(const Space* space, const Detail* detail, const Ray* ray, Probe child,
+                        Walk* walk, Node* stack, Step* step) {
+  step->shift = walk->shift;
+  step->until = -NEVER;
+  if (is_leaf(walk->node)) {
+    walk->shift += ENDED_IN_VOXEL;
+  } else if (!has_children_in_pool(walk->node)) {
+    walk->shift += ENDED_AT_ABSENT_PAGE;
+  } else {
+    const bool to_leaf = is_child_leaf(space, detail, ray, walk);
+    descend(space, child, to_leaf, walk);
+    if (to_leaf) {
+      const Probe voxel = probe(walk, flip_of(ray->signs));
+      step->shift = empty_cube_shift(walk, voxel);
+      step->until = is_set(voxel) ? -NEVER : NEVER;
+      walk->shift += is_set(voxel) ? ENDED_IN_VOXEL : 0;
+    } else {
+      step->until = slab_entry(detail, ray, walk);
+      enter(space, walk, stack);
+    }
+  }
+}
+
 // Walks until the position is in a set child of a leaf, or outside the node of `top_shift`. A turn
 // of the main loop descends once at most and steps once at most, which keeps a GPU's rays together.
 INLINE void find_voxel(const Space* space, const Detail* detail, const Ray* ray, u32 top_shift,
                        Walk* walk, Node* stack) {
   const u32 flip = flip_of(ray->signs);
   // A ray starts near a surface, so slabs would cull little on its first way down.
-  while ((walk->shift > max(detail->widest_leaf_shift, 4U)) & (walk->shift <= top_shift) &
+  while ((int)(walk->shift > max(detail->widest_leaf_shift, 4U)) & (walk->shift <= top_shift) &
          has_children_in_pool(walk->node) & is_set(probe(walk, flip))) {
     descend(space, probe(walk, flip), false, walk);
     enter(space, walk, stack);
   }
   while (walk->shift <= top_shift) {
-    Probe child = probe(walk, flip);
-    float until = NEVER;  // the step ends then at the latest, and there is none if that is past
-    u32 step_shift = empty_cube_shift(walk, child);
-    if (is_set(child)) {
-      until = -NEVER;
-      if (is_leaf(walk->node)) {
-        walk->shift += ENDED_IN_VOXEL;
-      } else if (!has_children_in_pool(walk->node)) {
-        walk->shift += ENDED_AT_ABSENT_PAGE;
-      } else {
-        step_shift = walk->shift;
-        const bool to_leaf = is_child_leaf(space, detail, ray, walk);
-        descend(space, child, to_leaf, walk);
-        if (to_leaf) {
-          child = probe(walk, flip);
-          step_shift = empty_cube_shift(walk, child);
-          until = is_set(child) ? -NEVER : NEVER;
-          walk->shift += is_set(child) ? ENDED_IN_VOXEL : 0;
-        } else {
-          const uint4 entry = home_entry(space, walk->node);
-          until = slab_entry(detail, ray, walk);
-          stack[walk->shift / 2] = walk->node = located_from(space, walk->node, entry);
-        }
-      }
-    }
-    if (until > walk->t) ascend(walk, stack, advance(ray, walk, step_shift, until));
+    const Probe child = probe(walk, flip);
+    Step step = {empty_cube_shift(walk, child), NEVER};
+    if (is_set(child)) visit_child(space, detail, ray, child, walk, stack, &step);
+    if (step.until > walk->t) ascend(walk, stack, advance(ray, walk, step.shift, step.until));
   }
 }
 

@@ -20,6 +20,9 @@ inline float dot3(Float4 a, Float4 b) {
   return product[0] + product[1] + product[2];
 }
 
+/// Without the call that std::lround is.
+inline u32 round_positive(float value) { return (static_cast<u32>(2 * value) + 1) / 2; }
+
 inline Float4 unpack_bytes(u32 value) {
   const auto bits = static_cast<int>(value);
   return __builtin_convertvector((Int4{bits & 255, (bits >> 8) & 255, (bits >> 16) & 255, 0}),

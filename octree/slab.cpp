@@ -53,7 +53,7 @@ class PlaneFit {
     const int column = largest_axis(glm::vec3(adjugate[0].x, adjugate[1].y, adjugate[2].z));
     glm::vec3 direction = adjugate * adjugate[column];
     direction *=
-        (direction.z < 0 ? -SLAB_NORM : SLAB_NORM) / glm::dot(glm::abs(direction), glm::vec3(1));
+        (direction.z < 0 ? -1.0F : 1.0F) * SLAB_NORM / glm::dot(glm::abs(direction), glm::vec3(1));
 
     glm::ivec3 normal(std::lround(direction.x), std::lround(direction.y), 0);
     if (std::abs(normal.x) + std::abs(normal.y) > SLAB_NORM) normal.x -= normal.x > 0 ? 1 : -1;

@@ -59,11 +59,12 @@ cl::Program Context::build_program(bool is_paged, std::string_view extra_source)
   return program;
 }
 
-cl::Event Context::launch(const cl::Kernel& kernel, u64 items, size_t group_size) const {
+cl::Event Context::launch(const cl::Kernel& kernel, u64 items, size_t group_size,
+                          const std::vector<cl::Event>& after) const {
   group_size = std::min(group_size, kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device));
   cl::Event event;
   queue.enqueueNDRangeKernel(kernel, cl::NullRange, divide_up(items, group_size) * group_size,
-                             group_size, nullptr, &event);
+                             group_size, &after, &event);
   return event;
 }
 

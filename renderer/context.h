@@ -8,7 +8,7 @@
 
 namespace octavo {
 
-/// A device's context and its one in-order queue.
+/// A device's context and its in-order queue.
 struct Context {
   explicit Context(const DeviceInfo& info);
 
@@ -18,8 +18,10 @@ struct Context {
   /// Builds the embedded kernels, followed by `extra_source`. Throws with the compiler's log.
   [[nodiscard]] cl::Program build_program(bool is_paged, std::string_view extra_source = {}) const;
 
-  /// Enqueues `kernel` on at least `items` work-items.
-  cl::Event launch(const cl::Kernel& kernel, u64 items, size_t group_size) const;
+  /// Enqueues `kernel` on at least `items` work-items, to start once `after` are complete.
+  // NOLINTNEXTLINE(modernize-use-nodiscard): the event is for those who time it
+  cl::Event launch(const cl::Kernel& kernel, u64 items, size_t group_size,
+                   const std::vector<cl::Event>& after = {}) const;
 
   cl::Device device;
   cl::Context context;

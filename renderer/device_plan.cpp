@@ -99,6 +99,7 @@ void DevicePlan::plan_paged_work(u64 work_bytes, u64 host_bytes, const DeviceInf
   const u64 most_paths = std::min(u64{first_launch_blocks} * BLOCK_PIXELS * 2, u64{1} << 20);
   queue_paths = static_cast<u32>(
       std::min({left / 2 / PATH_BYTES, cap / PATH_BYTES, most_paths, 2 * tile_pixels()}));
+  queue_paths -= queue_paths % BLOCK_PIXELS;
 }
 
 // Squarish, because the rays of a compact tile need fewer pages.

@@ -24,6 +24,7 @@ FrameLoop::FrameLoop(const Context& context, const DevicePlan& plan, const cl::P
     : context_(context),
       plan_(plan),
       residency_(residency),
+      readback_queue_(context.context, context.device),
       beam_kernel_(program, "trace_beams"),
       render_kernel_(program, "render"),
       round_argument_(residency.bind(render_kernel_)),
@@ -50,6 +51,9 @@ FrameLoop::FrameLoop(const Context& context, const DevicePlan& plan, const cl::P
   render_kernel_.setArg(round_argument_ + 4, depth_buffer_);
 }
 
+// After an exception, pixels may still be on their way to the pinned memory.
+FrameLoop::~FrameLoop() { clFinish(readback_queue_()); }
+
 void FrameLoop::run(const TileSource& next_tile, const TileSink& sink, Reporter& reporter,
                     LoopStats& stats) {
   while (true) {
@@ -59,7 +63,8 @@ void FrameLoop::run(const TileSource& next_tile, const TileSink& sink, Reporter&
     const bool has_work = blocks.count > 0 || suspended_paths_ > 0;
     if (!finished && !has_work) return;
 
-    const std::vector<cl::Event> kernels = has_work ? launch(blocks) : std::vector<cl::Event>();
+    const std::vector<cl::Event> kernels =
+        has_work ? launch(blocks, finished) : std::vector<cl::Event>();
     context_.queue.flush();
     if (finished) {
       finished->done.wait();
@@ -80,7 +85,8 @@ void FrameLoop::run(const TileSource& next_tile, const TileSink& sink, Reporter&
   }
 }
 
-// The queue is in order, so the slot is free as soon as its reading is enqueued.
+// The reading runs beside the uploads and the beams. The next render kernel waits for it, so the
+// slot is free at once.
 std::optional<FrameLoop::Readback> FrameLoop::read_finished_tile() {
   const auto open =
       std::min_element(open_tiles_.begin(), open_tiles_.end(), [](const auto& a, const auto& b) {
@@ -93,14 +99,15 @@ std::optional<FrameLoop::Readback> FrameLoop::read_finished_tile() {
   Readback readback{
       {open->frame, {tile.corner[0], tile.corner[1]}, {tile.size[0], tile.size[1]}, {}, {}}, {}};
   const auto read = [&]<typename T>(const cl::Buffer& buffer, std::span<T> to) {
-    context_.queue.enqueueReadBuffer(buffer, CL_FALSE, tile.first_pixel * sizeof(T),
-                                     to.size_bytes(), to.data(), nullptr, &readback.done);
+    readback_queue_.enqueueReadBuffer(buffer, CL_FALSE, tile.first_pixel * sizeof(T),
+                                      to.size_bytes(), to.data(), nullptr, &readback.done);
     return to;
   };
   if (tile.shading != SHADING_NONE)
     readback.pixels.colors = read(color_buffer_, pixels_.as<u32>().first(count));
   if (tile.has_depth != 0)
     readback.pixels.depths = read(depth_buffer_, pixels_.as<float>().last(count));
+  readback_queue_.flush();
   return readback;
 }
 
@@ -140,7 +147,8 @@ FrameLoop::Blocks FrameLoop::take_blocks() {
   return taken;
 }
 
-std::vector<cl::Event> FrameLoop::launch(const Blocks& blocks) {
+std::vector<cl::Event> FrameLoop::launch(const Blocks& blocks,
+                                         const std::optional<Readback>& readback) {
   const Round round{++round_,     suspended_paths_, blocks.tile_slot,
                     blocks.first, blocks.count,     plan_.queue_paths - suspended_paths_};
   residency_.begin_round(round.number, blocks.count == 0);
@@ -154,7 +162,9 @@ std::vector<cl::Event> FrameLoop::launch(const Blocks& blocks) {
   render_kernel_.setArg(round_argument_ + 5, queues_[0]);
   render_kernel_.setArg(round_argument_ + 6, queues_[1]);
   const u64 all_blocks = divide_up(suspended_paths_, BLOCK_PIXELS) + blocks.count;
-  kernels.push_back(context_.launch(render_kernel_, all_blocks * BLOCK_PIXELS, kRenderGroupSize));
+  const auto after = readback ? std::vector{readback->done} : std::vector<cl::Event>();
+  kernels.push_back(
+      context_.launch(render_kernel_, all_blocks * BLOCK_PIXELS, kRenderGroupSize, after));
   residency_.overlap_launch();
   return kernels;
 }

@@ -30,6 +30,9 @@ class FrameLoop {
 
   FrameLoop(const Context& context, const DevicePlan& plan, const cl::Program& program,
             Residency& residency);
+  FrameLoop(const FrameLoop&) = delete;
+  FrameLoop& operator=(const FrameLoop&) = delete;
+  ~FrameLoop();
 
   /// Tiles may finish out of order. After an exception the loop must not be used again.
   void run(const TileSource& next_tile, const TileSink& sink, Reporter& reporter, LoopStats& stats);
@@ -58,13 +61,14 @@ class FrameLoop {
   std::optional<Readback> read_finished_tile();
   void open_tile(const TileSource& next_tile);
   Blocks take_blocks();
-  std::vector<cl::Event> launch(const Blocks& blocks);
+  std::vector<cl::Event> launch(const Blocks& blocks, const std::optional<Readback>& readback);
   /// Returns how many blocks got under way.
   u32 learn(const Blocks& blocks, const Feedback& feedback, double seconds);
 
   const Context& context_;
   const DevicePlan& plan_;
   Residency& residency_;
+  cl::CommandQueue readback_queue_;
   cl::Kernel beam_kernel_;
   cl::Kernel render_kernel_;
   u32 round_argument_;

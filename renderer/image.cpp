@@ -13,7 +13,7 @@ Image::Image(const ImageSettings& settings)
 
 // stb_image_write holds the filtered rows and their compressed form beside the pixels.
 u64 Image::peak_bytes(const ImageSettings& settings) {
-  return settings.pixel_count() * (3 * 3 + (settings.has_depth ? sizeof(float) : 0));
+  return settings.pixel_count() * (size_t{3} * 3 + (settings.has_depth ? sizeof(float) : 0));
 }
 
 void Image::paste(const TilePixels& tile) {

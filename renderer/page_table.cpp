@@ -6,7 +6,7 @@
 namespace octavo {
 namespace {
 
-constexpr TableEntry kEmpty{NO_PAGE, 0, 0, 0};
+constexpr TableEntry kEmpty{NO_PAGE, 0, 0};
 // Sending this many unchanged entries takes about as long as another transfer does.
 constexpr size_t kBridgedEntries = 8192;
 
@@ -15,11 +15,11 @@ constexpr size_t kBridgedEntries = 8192;
 PageTable::PageTable(std::span<TableEntry> entries, u64 page_count, Scene& scene)
     : entries_(entries) {
   std::fill(entries.begin(), entries.end(), kEmpty);
-  scene.table_mask = static_cast<u32>(entries.size() - 1);
-  scene.table_shift = static_cast<u32>(std::countl_zero(scene.table_mask));
+  scene.table_entries = static_cast<u32>(entries.size());
   // Each page gets its own entry if there are enough. Otherwise Fibonacci hashing spreads the runs
   // of consecutive pages that rays ask for.
-  scene.table_multiplier = page_count < entries.size() ? 1U << scene.table_shift : 0x9E3779B1U;
+  scene.table_multiplier =
+      page_count < entries.size() ? 1U << std::countl_zero(scene.table_entries - 1) : 0x9E3779B1U;
   scene_ = scene;
 }
 
@@ -27,7 +27,7 @@ PageTable::PageTable(std::span<TableEntry> entries, u64 page_count, Scene& scene
 u32 PageTable::find(u32 page) const {
   u32 at = table_home(scene_, page);
   while (entries_[at].page != page && entries_[at].page != NO_PAGE)
-    at = (at + 1) & scene_.table_mask;
+    at = (at + 1) & (scene_.table_entries - 1);
   return at;
 }
 
@@ -36,11 +36,13 @@ void PageTable::set(u32 at, TableEntry entry) {
   changed_.push_back(at);
 }
 
-void PageTable::insert(u32 page, u32 slot) { set(find(page), {page, 0, slot, 0}); }
+void PageTable::insert(u32 page, u32 slot) {
+  set(find(page), {page, 0, u64{page ^ slot} << PAGE_SHIFT});
+}
 
 // Moves up the entries that probed past the hole, so that no search ends early (Knuth's 6.4R).
 void PageTable::erase(u32 page) {
-  const u32 mask = scene_.table_mask;
+  const u32 mask = scene_.table_entries - 1;
   u32 hole = find(page);
   for (u32 at = (hole + 1) & mask; entries_[at].page != NO_PAGE; at = (at + 1) & mask) {
     if (((at - table_home(scene_, entries_[at].page)) & mask) >= ((at - hole) & mask)) {

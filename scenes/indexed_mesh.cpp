@@ -53,6 +53,35 @@ std::vector<Item> gather(const Scratch& array, std::span<const MeshCorner> corne
   return items;
 }
 
+// What each corner of a block's faces refers to.
+struct Gathered {
+  std::vector<MeshVertex> vertices;
+  std::vector<glm::vec2> uvs;
+  std::vector<u32> normals;
+  size_t color_reading;
+
+  [[nodiscard]] Triangle triangle(size_t first, const std::array<u32, 3>& picks, u32 material,
+                                  const Material& own) const {
+    Triangle triangle;
+    bool has_colors = false;
+    for (size_t corner = 0; corner < 3; ++corner) {
+      const size_t at = first + picks[corner];
+      triangle.positions[corner] = vertices[at].position;
+      if (!uvs.empty()) triangle.uvs[corner] = uvs[at];
+      if (!normals.empty()) triangle.normals[corner] = normals[at];
+      const u32 color = vertices[at].colors[color_reading];
+      // A texture already shows what scanners bake into vertex colours as well.
+      has_colors = has_colors || (color != MeshVertex::kNoColor && !own.color_map);
+      triangle.colors[corner] = color != MeshVertex::kNoColor ? color : own.color;
+    }
+    if (!has_colors) triangle.colors.fill(kWhite);
+    if (*std::min_element(triangle.normals.begin(), triangle.normals.end()) == 0)
+      triangle.normals = {};
+    triangle.material = 2 * material + (has_colors ? 1 : 0);
+    return triangle;
+  }
+};
+
 }  // namespace
 
 void IndexedMesh::add_face(std::span<const MeshCorner> corners, u32 material) {
@@ -90,28 +119,11 @@ void IndexedMesh::read_block(size_t block, std::vector<Triangle>& triangles) con
     faces.push_back({corners[at][0], corners[at][1]});
     corners[at].fill(kNoIndex);
   }
-  const auto corner_vertices = gather<MeshVertex>(vertices, corners, 0);
-  const auto corner_uvs = gather<glm::vec2>(uvs, corners, 1);
-  const auto corner_normals = gather<u32>(normals, corners, 2);
-
+  const Gathered gathered{gather<MeshVertex>(vertices, corners, 0),
+                          gather<glm::vec2>(uvs, corners, 1), gather<u32>(normals, corners, 2),
+                          color_reading};
   const auto add_triangle = [&](size_t first, const std::array<u32, 3>& picks, u32 material) {
-    Triangle& triangle = triangles.emplace_back();
-    const Material& own = face_materials[material];
-    // A texture already shows what scanners bake into vertex colours as well.
-    bool has_colors = false;
-    for (size_t corner = 0; corner < 3; ++corner) {
-      const size_t at = first + picks[corner];
-      triangle.positions[corner] = corner_vertices[at].position;
-      if (!corner_uvs.empty()) triangle.uvs[corner] = corner_uvs[at];
-      if (!corner_normals.empty()) triangle.normals[corner] = corner_normals[at];
-      const u32 color = corner_vertices[at].colors[color_reading];
-      has_colors = has_colors || (color != MeshVertex::kNoColor && !own.color_map);
-      triangle.colors[corner] = color != MeshVertex::kNoColor ? color : own.color;
-    }
-    if (!has_colors) triangle.colors.fill(kWhite);
-    if (std::min({triangle.normals[0], triangle.normals[1], triangle.normals[2]}) == 0)
-      triangle.normals = {};
-    triangle.material = 2 * material + (has_colors ? 1 : 0);
+    triangles.push_back(gathered.triangle(first, picks, material, face_materials[material]));
   };
 
   std::vector<glm::dvec3> polygon;
@@ -123,7 +135,7 @@ void IndexedMesh::read_block(size_t block, std::vector<Triangle>& triangles) con
     } else {
       polygon.clear();
       for (size_t at = first; at < first + count; ++at)
-        polygon.push_back(corner_vertices[at].position);
+        polygon.push_back(gathered.vertices[at].position);
       triangulate(polygon, pieces);
       for (const auto& picks : pieces) add_triangle(first, picks, material);
     }

@@ -83,8 +83,10 @@ double height_margin(double spacing) {
   double margin = 0;
   double amplitude = kWidestAmplitude;
   double cell = kWidestCell;
-  for (; cell >= 2 * spacing; cell /= 2, amplitude *= kGain) {
+  while (cell >= 2 * spacing) {
     margin += amplitude * 21.0 / 4 * (spacing / cell) * (spacing / cell);
+    cell /= 2;
+    amplitude *= kGain;
   }
   return margin + amplitude / (1 - kGain);
 }

@@ -75,7 +75,7 @@ class LineFit {
     }
     const float low = std::min({lows[0], lows[1], lows[2], lows[3]});
     const float range = std::max({highs[0], highs[1], highs[2], highs[3]}) - low;
-    const auto centre = static_cast<u32>(-low / range * LINE_CENTRE_STEPS + 0.5F);
+    const auto centre = round_positive(-low / range * LINE_CENTRE_STEPS);
     Int4 half_axis = __builtin_convertvector(axis * (range / 2) + 1024.5F, Int4) - 1024;
     half_axis = half_axis > 127 ? 127 : half_axis;
     half_axis = half_axis < -127 ? -127 : half_axis;

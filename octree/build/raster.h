@@ -86,7 +86,7 @@ class TriangleRaster {
   // The triangle projected on two axes, cut into strips along the first.
   struct Outline {
     Outline() = default;
-    Outline(const Corners& corners, int strip_axis, int span_axis);
+    Outline(const Corners& corners, int strips_along, int spans_along);
     void find_spans(const Cube& cube, int cell_shift, const CellBox& cells,
                     std::array<Span, kMaxCells>& spans) const;
 

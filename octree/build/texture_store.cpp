@@ -40,7 +40,7 @@ glm::ivec2 halve(u32* texels, glm::ivec2 size) {
         }
       }
       const float alpha = sum[3] / static_cast<float>((bottom - top) * (right - left));
-      *result++ = srgb.from_linear(sum / sum[3]) | static_cast<u32>(alpha * 255 + 0.5F) << 24;
+      *result++ = srgb.from_linear(sum / sum[3]) | round_positive(alpha * 255) << 24;
       left = right;
     }
   }

@@ -3,8 +3,8 @@
 #include "renderer/cli/commands.h"
 #include "renderer/cli/options.h"
 
-int main(int argc,
-         char** argv) {  // NOLINT(bugprone-exception-escape): only faulty definitions throw
+// NOLINTNEXTLINE(bugprone-exception-escape): only a faulty definition of an option throws here
+int main(int argc, char** argv) {
   CLI::App app("Builds and renders sparse voxel octrees of any size.", "octavo");
   app.set_version_flag("--version", "octavo " OCTAVO_VERSION);
   app.require_subcommand(0, 1);

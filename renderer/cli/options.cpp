@@ -148,7 +148,7 @@ std::vector<CLI::Option*> add_build_options(CLI::App& command, BuildRequest& req
       add_option(command, "--resolution", "N",
                  fmt::format("Voxels along the longest side (default {})", kDefaultResolution),
                  whole_number(options.resolution, 1, kMaxResolution));
-  const std::vector shaping = {
+  std::vector shaping = {
       resolution,
       add_option(command, "--voxel-size", "S", "The side of a voxel, in the input's units",
                  [&options](const std::string& text) { options.voxel_size = parse_positive(text); })

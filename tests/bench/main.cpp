@@ -43,8 +43,8 @@ double median_of(int runs, const std::function<double()>& measure) {
 
 }  // namespace octavo::bench
 
-int main(int argc,
-         char** argv) {  // NOLINT(bugprone-exception-escape): only faulty definitions throw
+// NOLINTNEXTLINE(bugprone-exception-escape): only a faulty definition of an option throws here
+int main(int argc, char** argv) {
   CLI::App app("Times Octavo beside its peers.", "octavo-bench");
   app.require_subcommand(0, 1);
   octavo::bench::add_traversal_command(app);

@@ -97,7 +97,7 @@ TEST_F(Device, AFailedAllocationLeadsToASmallerPool) {
 }
 
 TEST_F(Device, AnAllocationThatFailsLateLeadsToASmallerPool) {
-  faults.launches_until_failure = 11;
+  faults.launches_until_failure = 5;
   const Rendered rendered = render(busy_scene(), busy_views(), settings_);
   EXPECT_LT(faults.launches_until_failure, 0);
   EXPECT_TRUE(rendered.images == expected_);

@@ -130,8 +130,9 @@ TEST(PageTable, FindsEveryPageThroughCollisionsAndErasures) {
     for (const auto& [held, its_slot] : expected) {
       u32 at = table_home(scene, held);
       while (on_device[at].page != held && on_device[at].page != NO_PAGE)
-        at = (at + 1) & scene.table_mask;
-      ASSERT_EQ(std::pair(on_device[at].page, on_device[at].slot), std::pair(held, its_slot));
+        at = (at + 1) % scene.table_entries;
+      ASSERT_EQ(std::pair(on_device[at].page, held ^ page_of(on_device[at].to_slot)),
+                std::pair(held, its_slot));
     }
   }
 }

@@ -156,7 +156,7 @@ TEST_F(Obj, LibrariesMayBeSeveralAndHaveSpaces) {
 TEST_F(Obj, TexturesAreFoundAsOnTheAuthorsMachine) {
   const Path image = folder_.write("Maps/My Wood.png", "");
   for (const char* name :
-       {"Maps/My Wood.png", ".\\maps\\my wood.PNG", "-s 2 2 1 C:\\Users\\me\\Maps\\My Wood.png"}) {
+       {"Maps/My Wood.png", ".\\maps\\my wood.PNG", R"(-s 2 2 1 C:\Users\me\Maps\My Wood.png)"}) {
     const Material found = material(fmt::format("newmtl z\nKd 1 0 0\nnewmtl a\nmap_Kd {}\n", name));
     EXPECT_TRUE(std::filesystem::equivalent(found.color_map.value_or(TextureMap{}).file, image))
         << name;

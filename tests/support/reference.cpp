@@ -62,7 +62,8 @@ double entry_distance(const WorldRay& ray, const Box& box) {
     enter = std::max(enter, std::min(low / speed, high / speed));
     leave = std::min(leave, std::max(low / speed, high / speed));
   }
-  return enter <= leave ? enter : kInfinity;
+  if (enter > leave) return kInfinity;
+  return enter;
 }
 
 ReferenceTracer::ReferenceTracer(const Voxels& voxels) {
