@@ -9,6 +9,7 @@ namespace {
 constexpr double kLaunchSeconds = 0.04;
 // Sky is traced far faster than what may come after it, so launches grow only this much.
 constexpr double kMostLaunchGrowth = 8;
+constexpr double kLoadingShare = 0.6;
 constexpr size_t kBeamGroupSize = 64;
 constexpr size_t kRenderGroupSize = 128;
 
@@ -165,13 +166,15 @@ std::vector<cl::Event> FrameLoop::launch(const Blocks& blocks,
   const auto after = readback ? std::vector{readback->done} : std::vector<cl::Event>();
   kernels.push_back(
       context_.launch(render_kernel_, all_blocks * BLOCK_PIXELS, kRenderGroupSize, after));
-  residency_.overlap_launch();
+  // The rest of the launch is for the transfer.
+  residency_.overlap_launch(last_launch_seconds_ * kLoadingShare);
   return kernels;
 }
 
 u32 FrameLoop::learn(const Blocks& blocks, const Feedback& feedback, double seconds) {
   const bool has_dropped_paths = feedback.new_paths > plan_.queue_paths - suspended_paths_;
   suspended_paths_ = feedback.suspended_paths;
+  last_launch_seconds_ = seconds;
   for (size_t slot = 0; slot < open_tiles_.size(); ++slot) {
     open_tiles_[slot].is_waiting = feedback.is_tile_waiting[slot] != 0;
   }

@@ -85,6 +85,7 @@ class FrameLoop {
   u32 round_ = 0;
   u32 suspended_paths_ = 0;
   double blocks_per_launch_;
+  double last_launch_seconds_ = 0;
   double suspended_share_ = 1;  // of the pixels that were started last
 };
 

@@ -18,12 +18,18 @@ void PageLoader::request(std::span<const u32> pages) {
   if (can_start()) has_work_.notify_one();
 }
 
-PageLoader::Batch PageLoader::take(size_t at_least, size_t at_most) {
+PageLoader::Batch PageLoader::take(size_t at_least, size_t at_most,
+                                   std::optional<double> most_seconds) {
   std::unique_lock lock(mutex_);
   const size_t first = taken_ % pages_.size();
   at_most = std::min(at_most, pages_.size() - first);
   awaited_ = taken_ + std::min(at_least, at_most);
-  has_arrivals_.wait(lock, [&] { return failure_ || arrived_ >= awaited_; });
+  const auto is_done = [&] { return failure_ || arrived_ >= awaited_; };
+  if (most_seconds) {
+    has_arrivals_.wait_for(lock, std::chrono::duration<double>(*most_seconds), is_done);
+  } else {
+    has_arrivals_.wait(lock, is_done);
+  }
   if (failure_) std::rethrow_exception(failure_);
   const size_t count = std::min<u64>(at_most, arrived_ - taken_);
   taken_ += count;

@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <deque>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -22,9 +23,10 @@ class PageLoader {
   PageLoader(const OctreeFile& file, std::span<u64> ring, u32 thread_count);
 
   void request(std::span<const u32> pages);
-  /// Waits for `at_least` pages, and returns up to `at_most` that lie together: fewer at the end of
-  /// the ring. They stay as they are until release(). Throws the error of any page that failed.
-  Batch take(size_t at_least, size_t at_most);
+  /// Waits for `at_least` pages, though no longer than `most_seconds`, and returns up to `at_most`
+  /// that lie together: fewer at the end of the ring. They stay as they are until release(). Throws
+  /// the error of any page that failed.
+  Batch take(size_t at_least, size_t at_most, std::optional<double> most_seconds = {});
   void release();
 
  private:

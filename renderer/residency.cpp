@@ -26,7 +26,8 @@ Scene scene_of(const Header& header, const DevicePlan& plan) {
 
 Residency::Paging::Paging(const Context& context, const DevicePlan& plan, u64 page_count,
                           Scene& scene)
-    : table_buffer(context.allocate(plan.table_entries * sizeof(TableEntry))),
+    : staging_queue(context.context, context.device),
+      table_buffer(context.allocate(plan.table_entries * sizeof(TableEntry))),
       use_buffer(context.allocate(plan.pool_pages * sizeof(u32))),
       feedback_buffer(context.allocate(sizeof(Feedback))),
       staged_buffer(context.allocate(u64{plan.upload_pages} * PAGE_BYTES)),
@@ -58,6 +59,11 @@ Residency::Residency(const Context& context, const DevicePlan& plan, const cl::P
   paging.scatter_kernel.setArg(paging.count_argument++, paging.slots_buffer);
 }
 
+// After an exception, pages may still be on their way from the pinned memory.
+Residency::~Residency() {
+  if (paging_) clFinish(paging_->staging_queue());
+}
+
 u32 Residency::bind(cl::Kernel& kernel) const {
   pool_.bind(kernel);
   u32 index = MAX_CHUNKS;
@@ -84,18 +90,31 @@ void Residency::load_everything(u64 page_count) {
   }
 }
 
-void Residency::upload(std::span<const u64> words, std::span<const u32> slots) {
+// Adds arriving pages to those in the device's staging buffer, which no launch reads.
+void Residency::stage(std::optional<double> most_seconds) {
+  loader_.request(std::exchange(unrequested_, {}));
+  const size_t room = std::min<u64>(plan_.upload_pages, plan_.pool_pages) - staged_.size();
+  const auto batch = loader_.take(awaited_.size() - staged_.size(), room, most_seconds);
+  if (batch.pages.empty()) return;
+  last_staging_.resize(1);
+  paging_->staging_queue.enqueueWriteBuffer(
+      paging_->staged_buffer, CL_FALSE, staged_.size() * PAGE_BYTES, batch.words.size_bytes(),
+      batch.words.data(), &last_scatter_, last_staging_.data());
+  paging_->staging_queue.flush();
+  staged_.insert(staged_.end(), batch.pages.begin(), batch.pages.end());
+}
+
+void Residency::scatter(std::span<const u32> slots) {
   if (slots.empty()) return;
   const std::span<u32> pinned_slots = paging_->slots.as<u32>();
   std::copy(slots.begin(), slots.end(), pinned_slots.begin());
-  context_.queue.enqueueWriteBuffer(paging_->staged_buffer, CL_FALSE, 0, words.size_bytes(),
-                                    words.data());
   context_.queue.enqueueWriteBuffer(paging_->slots_buffer, CL_FALSE, 0, slots.size_bytes(),
                                     pinned_slots.data());
   paging_->scatter_kernel.setArg(paging_->count_argument, static_cast<u32>(slots.size()));
-  context_.launch(paging_->scatter_kernel, slots.size() * SCATTER_ITEMS_PER_PAGE,
-                  kScatterGroupSize);
+  last_scatter_ = {context_.launch(paging_->scatter_kernel, slots.size() * SCATTER_ITEMS_PER_PAGE,
+                                   kScatterGroupSize, last_staging_)};
   pages_loaded += slots.size();
+  staged_.clear();
 }
 
 void Residency::list_victims(size_t count, u32 round) {
@@ -140,12 +159,10 @@ std::vector<u32> Residency::take_slots(size_t count, u32 round) {
 
 void Residency::begin_round(u32 round, bool must_wait) {
   if (!paging_) return;
-  if (must_wait) loader_.request(std::exchange(unrequested_, {}));
-  const auto batch = loader_.take(must_wait ? awaited_.size() : 0,
-                                  std::min<u64>(plan_.upload_pages, plan_.pool_pages));
-  const std::vector<u32> slots = take_slots(batch.pages.size(), round);
+  if (must_wait) stage(std::nullopt);
+  const std::vector<u32> slots = take_slots(staged_.size(), round);
   for (size_t index = 0; index < slots.size(); ++index) {
-    const u32 page = batch.pages[index];
+    const u32 page = staged_[index];
     paging_->table.insert(page, slots[index]);
     page_in_slot_[slots[index]] = page;
     round_of_arrival_[slots[index]] = round;
@@ -156,21 +173,22 @@ void Residency::begin_round(u32 round, bool must_wait) {
                                       count * sizeof(TableEntry),
                                       &paging_->entries.as<TableEntry>()[first]);
   }
-  upload(batch.words, slots);
+  scatter(slots);
   context_.queue.enqueueFillBuffer(paging_->feedback_buffer, u32{0}, 0, sizeof(Feedback));
 }
 
-void Residency::overlap_launch() {
+void Residency::overlap_launch(double seconds) {
   if (!paging_) return;
   context_.queue.enqueueReadBuffer(paging_->feedback_buffer, CL_FALSE, 0, sizeof(Feedback),
                                    paging_->feedback.as<Feedback>().data());
   context_.queue.flush();
-  loader_.request(std::exchange(unrequested_, {}));
+  stage(seconds);
 }
 
 const Feedback& Residency::end_round() {
   static constexpr Feedback kNothingMissed{};
   if (!paging_) return kNothingMissed;
+  paging_->staging_queue.finish();
   loader_.release();
   const Feedback& feedback = paging_->feedback.as<Feedback>()[0];
   for (const u32 request : feedback.requests) {

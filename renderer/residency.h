@@ -17,15 +17,20 @@ class Residency {
   Residency(const Context& context, const DevicePlan& plan, const cl::Program& program,
             const OctreeFile& file);
 
+  Residency(const Residency&) = delete;
+  Residency& operator=(const Residency&) = delete;
+  ~Residency();
+
   /// Sets the arguments of SPACE_PARAMETERS. Returns the index of the next one.
   u32 bind(cl::Kernel& kernel) const;
 
   /// Enqueues what must precede a launch: the pages that have arrived, and the table's changes.
   /// With `must_wait`, it first waits for a good part of those on their way.
   void begin_round(u32 round, bool must_wait);
-  /// After the launch is enqueued: enqueues the reading of its feedback, and starts loading the
-  /// pages that the last round missed. Waking the loaders any sooner would keep the device waiting.
-  void overlap_launch();
+  /// After the launch is enqueued: enqueues the reading of its feedback, and loads the pages that
+  /// the last round missed. Those that arrive in `seconds` are sent while the device is still
+  /// tracing.
+  void overlap_launch(double seconds);
   /// Once the queue is finished.
   const Feedback& end_round();
 
@@ -39,6 +44,7 @@ class Residency {
   struct Paging {
     Paging(const Context& context, const DevicePlan& plan, u64 page_count, Scene& scene);
 
+    cl::CommandQueue staging_queue;
     cl::Buffer table_buffer;
     cl::Buffer use_buffer;
     cl::Buffer feedback_buffer;
@@ -54,7 +60,8 @@ class Residency {
   };
 
   void load_everything(u64 page_count);
-  void upload(std::span<const u64> words, std::span<const u32> slots);
+  void stage(std::optional<double> most_seconds);
+  void scatter(std::span<const u32> slots);
   std::vector<u32> take_slots(size_t count, u32 round);
   void list_victims(size_t count, u32 round);
 
@@ -67,6 +74,9 @@ class Residency {
   PageLoader loader_;
   std::unordered_set<u32> awaited_;
   std::vector<u32> unrequested_;
+  std::vector<u32> staged_;
+  std::vector<cl::Event> last_staging_;
+  std::vector<cl::Event> last_scatter_;
   std::vector<u32> page_in_slot_;
   std::vector<u32> round_of_arrival_;
   std::vector<u32> victims_;  // the least recently used last
