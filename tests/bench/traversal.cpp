@@ -8,7 +8,7 @@ namespace octavo::bench {
 namespace {
 
 // NanoVDB's float grid takes over 30 bytes a voxel, twice while it is built.
-constexpr u64 kMostNanoVdbVoxels = 250'000'000;
+[[maybe_unused]] constexpr u64 kMostNanoVdbVoxels = 250'000'000;
 
 // Both kinds in the order of blocks.
 struct Workload {
