@@ -19,10 +19,26 @@ INLINE float3 camera_direction(const __constant Tile* tile, float2 point) {
   return on_plane(tile->direction, tile->direction_per_x, tile->direction_per_y, point);
 }
 
+// Blocks go down the columns of a band, band by band, so that neighbours in a launch are near each
+// other in the image.
+#define BAND_BLOCKS 4U
+
 INLINE uint2 block_corner(const __constant Tile* tile, u32 block) {
-  const u32 per_row = (tile->size[0] + BLOCK_SIDE - 1) / BLOCK_SIDE;
-  const u32 row = block / per_row;
-  return (uint2)(block - row * per_row, row) * BLOCK_SIDE;
+  const uint2 count = ((uint2)(tile->size[0], tile->size[1]) + BLOCK_SIDE - 1) / BLOCK_SIDE;
+  const u32 top = block / (count.x * BAND_BLOCKS) * BAND_BLOCKS;
+  const u32 in_band = block - top * count.x;
+  const u32 height = min(count.y - top, BAND_BLOCKS);
+  const u32 column = in_band / height;
+  return (uint2)(column, top + in_band - column * height) * BLOCK_SIDE;
+}
+
+// A pixel's place in its tile, and the tile's slot, in one word.
+INLINE u32 pack_pixel(u32 tile_slot, uint2 point) {
+  return (tile_slot << TILE_SIDE_BITS | point.y) << TILE_SIDE_BITS | point.x;
+}
+INLINE u32 slot_of(u32 pixel) { return pixel >> 2 * TILE_SIDE_BITS; }
+INLINE uint2 point_of(u32 pixel) {
+  return (uint2)(pixel, pixel >> TILE_SIDE_BITS) & ((1U << TILE_SIDE_BITS) - 1);
 }
 
 // The first sample is the pixel's centre. The others follow the plastic-number sequence (Roberts,

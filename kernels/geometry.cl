@@ -15,7 +15,7 @@ INLINE float min3(float3 v) { return min(min(v.x, v.y), v.z); }
 INLINE float dot3(float3 a, float3 b) { return fma(a.x, b.x, fma(a.y, b.y, a.z * b.z)); }
 INLINE float3 load3(const __constant float* v) { return (*(const __constant float4*)v).xyz; }
 INLINE float power_of_two(u32 exponent) { return as_float((127 + exponent) << 23); }
-INLINE u32 root_shift(const Space* space) { return 2 * space->scene.root_level; }
+INLINE u32 root_shift(const Space* space) { return 2 * space->scene.root_level & 30; }
 INLINE float half_root_size(const Space* space) { return power_of_two(root_shift(space) + 1); }
 
 // -1 on mirrored axes, 1 on the others. Either zero counts as positive.
@@ -33,30 +33,42 @@ INLINE float3 from_root_centre(const Space* space, float3 signs, float3 mirrored
 }
 
 // XOR with it turns a mirrored child's bit into the real one's distance from the mask's top.
-INLINE u32 flip_of(float3 signs) {
-  return (signs.x < 0 ? 0 : 3) | (signs.y < 0 ? 0 : 12) | (signs.z < 0 ? 0 : 48);
+INLINE u32 flip_of(float3 direction) {
+  return (direction.x < 0 ? 0 : 3) | (direction.y < 0 ? 0 : 12) | (direction.z < 0 ? 0 : 48);
 }
 
-// When a line lies in a node's slab, widened by `margin` voxels along every axis. `from_centre` is
-// where the line is at 0.
-INLINE float2 slab_interval(Node node, float size, float3 signs, float3 from_centre,
-                            float3 direction, float margin) {
-  const u32 slab = node_slab(node);
-  // Each field, masked where it lies, is the low end of the mantissa of a float of its own scale.
-  const uint3 fields = slab & ((uint3)(SLAB_FIELD_MAX) << (uint3)(0, 1, 2) * SLAB_FIELD_BITS);
-  const float3 scales = (float3)(0x1p23f, 0x1p17f, 0x1p11f);
-  const float3 values = as_float3(fields | as_uint3(scales)) - (scales + SLAB_NORM);
-  const float high =
-      as_float(slab >> (3 * SLAB_FIELD_BITS) | as_uint(scales.x)) - (scales.x + SLAB_NORM - 1);
-  const float3 normal = signs * (float3)(values.xy, SLAB_NORM - fabs(values.x) - fabs(values.y));
+typedef struct {
+  Floats first;
+  Floats last;
+} Interval;
 
-  const float at = dot3(normal, from_centre);
-  const float speed = dot3(normal, direction);
+// A slab's field, masked where it lies, is the low end of the mantissa of a float of its own scale.
+INLINE Floats field_value(Uints slab, u32 field, float zero) {
+  const float scale = power_of_two(23 - field * SLAB_FIELD_BITS);
+  return as_floats((slab & SLAB_FIELD_MAX << field * SLAB_FIELD_BITS) | as_uint(scale)) -
+         (scale + zero);
+}
+
+// When a line lies in a node's slab, widened by margin / SLAB_NORM voxels along every axis.
+// `to_centre` leads from where the line is at 0 to the node's centre.
+INLINE Interval slab_interval(Uints slab, Floats size, const Floats* signs, const Floats* to_centre,
+                              const Floats* direction, Floats margin) {
+  const Floats x = field_value(slab, 0, SLAB_NORM);
+  const Floats y = field_value(slab, 1, SLAB_NORM);
+  const Floats low = field_value(slab, 2, SLAB_NORM);
+  const Floats high = field_value(slab >> 3 * SLAB_FIELD_BITS, 0, SLAB_NORM - 1);
+  const Floats normal[3] = {x, y, SLAB_NORM - fabs(x) - fabs(y)};
+  Floats to_middle = (low + high) * (size * 0.25f);
+  Floats speed = 0;
+  FOR_AXES(axis) {
+    to_middle = fma(normal[axis] * signs[axis], to_centre[axis], to_middle);
+    speed = fma(normal[axis] * signs[axis], direction[axis], speed);
+  }
   // The addend is below any speed that a direction can give, and keeps a zero finite.
-  const float rate = 1.0f / (speed + 0x1.3p-70f);
-  const float to_low = fma(values.z, 0.5f * size, fma(margin, -SLAB_NORM, -at)) * rate;
-  const float to_high = fma(high, 0.5f * size, fma(margin, SLAB_NORM, -at)) * rate;
-  return (float2)(min(to_low, to_high), max(to_low, to_high));
+  const Floats rate = 1.0f / (speed + 0x1.3p-70f);
+  const Floats reach = fma(high - low, size * 0.25f, margin) * fabs(rate);
+  const Interval interval = {to_middle * rate - reach, to_middle * rate + reach};
+  return interval;
 }
 
 // A cell whose children are smaller than this is drawn as a leaf. That depends on the cell and the

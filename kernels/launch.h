@@ -11,11 +11,13 @@ namespace octavo {
 
 // OpenCL guarantees 1024 bytes of kernel arguments. Chunks take all that the others leave.
 #define MAX_CHUNKS 104U
+#define CHUNK_TABLE_BYTES (MAX_CHUNKS * 8)
 
 // Pixels are traced in square blocks, each with one beam.
 #define BLOCK_SIDE 8U
 #define BLOCK_PIXELS 64U
 #define MAX_TILE_SLOTS 8U
+#define TILE_SIDE_BITS 12U
 
 #define SHADING_NONE 0U
 #define SHADING_FLAT 1U
@@ -73,7 +75,6 @@ OCTAVO_STRUCT(Tile) {
   u32 corner[2];
   u32 size[2];
   u32 first_pixel;  // in the frame buffers
-  u32 shading;
   u32 samples;
   u32 seed;
   u32 has_depth;
@@ -90,6 +91,21 @@ OCTAVO_STRUCT(Round) {
   u32 block_count;
   u32 room_for_new_paths;
 };
+
+// What a block's beam leaves for its pixels.
+OCTAVO_STRUCT(BlockStart) {
+  float earliest;  // no ray meets anything sooner
+  u32 pixel;       // the first
+}
+__attribute__((aligned(8)));
+
+// How many blocks the beams have listed at each end of the launch. Both are 0 between launches.
+OCTAVO_STRUCT(BlockCounts) {
+  u32 hard;
+  u32 easy;
+};
+
+#define TASKS_PER_RUN 128U
 
 // What a launch leaves for the host. A request that another displaces is made again next round.
 #define REQUEST_BITS 12U

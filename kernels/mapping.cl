@@ -1,12 +1,12 @@
-// From a global word index to memory. The host defines PAGED, and two macros that spell out one
-// kernel parameter for each chunk: CHUNK_PARAMETERS and STORE_CHUNKS(table, count).
+// From a global word index to memory. The host defines two macros that spell out one kernel
+// parameter for each chunk: CHUNK_PARAMETERS and STORE_CHUNKS(table, count).
 
 typedef __global u64* Chunk;
 
 typedef struct {
   Scene scene;
   // In local memory, where a look-up is one load: selecting among parameters costs far more.
-  const __local Chunk* chunks;
+  __local Chunk* chunks;
 #if PAGED
   __global TableEntry* table;
   __global u32* slot_used_in_round;
@@ -18,27 +18,30 @@ typedef struct {
 
 // Declares `space` at the top of a kernel.
 #if PAGED
-#define SPACE_PARAMETERS                                           \
-  CHUNK_PARAMETERS, const Scene scene, __global TableEntry *table, \
+#define SPACE_PARAMETERS                                                                         \
+  CHUNK_PARAMETERS, const Scene scene, __local ulong2 *local_memory, __global TableEntry *table, \
       __global u32 *slot_used_in_round, __global Feedback *feedback
 #define PAGING_FIELDS(round_number, marks_use) \
   , table, slot_used_in_round, feedback, round_number, marks_use
 #else
-#define SPACE_PARAMETERS CHUNK_PARAMETERS, const Scene scene
+#define SPACE_PARAMETERS CHUNK_PARAMETERS, const Scene scene, __local ulong2 *local_memory
 #define PAGING_FIELDS(round_number, marks_use)
 #endif
-#define OPEN_SPACE(round_number, marks_use) \
-  __local Chunk chunks[MAX_CHUNKS];         \
-  if (get_local_id(0) == 0) {               \
-    STORE_CHUNKS(chunks, scene.chunk_count) \
-  }                                         \
-  barrier(CLK_LOCAL_MEM_FENCE);             \
+#define OPEN_SPACE(round_number, marks_use)             \
+  __local Chunk* chunks = (__local Chunk*)local_memory; \
+  if (get_local_id(0) == 0) {                           \
+    STORE_CHUNKS(chunks, scene.chunk_count)             \
+  }                                                     \
+  barrier(CLK_LOCAL_MEM_FENCE);                         \
   const Space space = {scene, chunks PAGING_FIELDS(round_number, marks_use)}
 
-// The one place where an index into the pool splits into a chunk and an offset.
-INLINE __global u64* pool_word(const Space* space, u64 index) {
-  const u32 shift = space->scene.chunk_shift;
-  return space->chunks[(u32)(index >> shift)] + ((u32)index & ((1U << shift) - 1));
+// The one place where an index into the pool splits into a chunk and an offset. It ignores a slab
+// above the index, since a chunk's number has 7 bits. The word `later` words on is in the same
+// page.
+INLINE __global u64* pool_word(const Space* space, u64 index, u32 later) {
+  const u32 shift = space->scene.chunk_shift & 31;
+  Chunk chunk = space->chunks[(u32)(index >> shift) & 127];
+  return chunk + (((u32)index & ((1U << shift) - 1)) + later);
 }
 
 // Marks a link that is still a global index, because its page is not in the pool. No file has it.
@@ -76,18 +79,16 @@ INLINE Node located(const Space* space, Node node) {
   return node;
 }
 
+// The child that starts `offset` words after the link of `parent`, whose children are in the pool.
 // A cell that is drawn as a leaf needs no link and no slab. It holds its own index in the pool
 // instead, which leads to its attributes.
-INLINE bool is_leaf(Node node) { return node_slab(node) == 0; }
-
-// The child that starts `offset` words after the link of `parent`, whose children are in the pool.
 INLINE Node load_child(const Space* space, Node parent, u32 offset, bool as_leaf) {
-  const u64 link = node_link(parent);
-  const __global u64* words = pool_word(space, link) + offset;
+  const __global u64* words = pool_word(space, parent.link_and_slab, offset);
   Node child;
   if (as_leaf) {
     child.mask = *words;
-    child.link_and_slab = (link & 0xFFFFFFFF00000000) | ((u32)link + offset);
+    child.link_and_slab =
+        upsample((u32)(node_link(parent) >> 32), (u32)parent.link_and_slab + offset);
   } else {
     const ulong2 both = *(const __global ulong2*)words;
     child.mask = both.x;

@@ -1,94 +1,154 @@
 // The rays of one pixel, in turn: for each sample a camera ray, and perhaps a shadow ray.
 
-INLINE uint2 pixel_of(const Path* path) { return (uint2)(path->pixel & 0xFFFF, path->pixel >> 16); }
+// What one launch works on.
+typedef struct {
+  const Round* round;
+  const __constant Tile* tiles;
+  const __global BlockStart* starts;
+  __global u32* colors;
+  __global float* depths;
+  const __global SavedPaths* resumed;
+  __global SavedPaths* suspended;
+  Stacks stacks;
+  Tasks tasks;
+  u32 first_pixel_task;
+} Launch;
+
+INLINE const __constant Tile* tile_of(const Launch* launch, const Path* path) {
+  return &launch->tiles[slot_of(path->pixel)];
+}
 
 INLINE u32 place_in_frame_buffer(const __constant Tile* tile, const Path* path) {
-  return tile->first_pixel + pixel_of(path).y * tile->size[0] + pixel_of(path).x;
+  return tile->first_pixel + point_of(path->pixel).y * tile->size[0] + point_of(path->pixel).x;
 }
 
-// Returns false if the ray is known to miss.
-INLINE bool start_camera_ray(const Space* space, const __constant Tile* tile, Path* path) {
-  path->is_shadow_ray = false;
-  if (path->earliest == NEVER) return false;
-  const float2 point = image_point(tile, pixel_of(path), sample_point(tile, path->sample));
-  path->ray = make_ray(space, load3(tile->origin_cell), camera_offset(tile, point),
-                       camera_direction(tile, point));
-  return start_walk(space, &path->ray, path->earliest, &path->walk);
+INLINE u32 sample_count(const __constant Tile* tile) {
+  return SHADING == SHADING_NONE ? 1 : tile->samples;
 }
 
-// Adds the light of a camera ray's hit. Returns true if it has started a shadow ray.
-INLINE bool shade(const Space* space, const __constant Tile* tile, const Hit* hit,
-                  const Attributes* attributes, Path* path) {
-  const float3 albedo = to_linear(attributes->values[CHANNEL_COLOR]);
-  if (tile->shading == SHADING_FLAT) {
+INLINE void make_camera_ray(const __constant Tile* tile, const Path* path, Ray* ray) {
+  const u32 sample = SHADING == SHADING_NONE ? 0 : path->sample;
+  const float2 point = image_point(tile, point_of(path->pixel), sample_point(tile, sample));
+  ray->cell = load3(tile->origin_cell);
+  ray->offset = camera_offset(tile, point);
+  ray->direction = camera_direction(tile, point);
+  ray->earliest = path->earliest;
+}
+
+INLINE void write_depth(const Launch* launch, const Path* path, float depth) {
+  const __constant Tile* tile = tile_of(launch, path);
+  if (SHADING == SHADING_NONE || (tile->has_depth && path->sample == 0))
+    launch->depths[place_in_frame_buffer(tile, path)] = depth;
+}
+
+INLINE void add_miss(const Launch* launch, Path* path) {
+  write_depth(launch, path, 0);
+  if (SHADING == SHADING_LIT) path->light += LIT_BACKGROUND;
+}
+
+// Adds the light of a camera ray's hit. Returns true if a shadow ray is to follow.
+INLINE bool add_hit(const Space* space, const Launch* launch, const Rays* rays, const Hits* hits,
+                    u32 lane, Path* path, Ray* next) {
+  const __constant Tile* tile = tile_of(launch, path);
+  write_depth(launch, path, fma(FLOAT_IN(rays->t, lane), tile->depth_per_t, tile->depth_at_origin));
+  if (SHADING == SHADING_NONE) return false;
+  Attributes attributes;
+  load_attributes(space, rays, hits, lane, &attributes);
+  const float3 albedo = to_linear(attributes.values[CHANNEL_COLOR]);
+  if (SHADING == SHADING_FLAT) {
     path->light += albedo;
     return false;
   }
-  const Contact contact = contact_of(space, &path->ray, hit);
+  const Contact contact = contact_of(space, rays, hits, lane);
   float3 normal = contact.face;
-  const bool is_smooth = space->scene.channels > CHANNEL_NORMAL &&
-                         find_smooth_normal(&path->ray, contact.face, attributes, &normal);
+  const bool is_smooth =
+      space->scene.channels > CHANNEL_NORMAL && find_smooth_normal(&contact, &attributes, &normal);
   path->light += albedo * ambient_light(tile, normal);
   if (space->scene.channels > CHANNEL_EMISSION) {
-    path->light += to_linear(attributes->values[CHANNEL_EMISSION]) * space->scene.emission_scale;
+    path->light += to_linear(attributes.values[CHANNEL_EMISSION]) * space->scene.emission_scale;
   }
   const float sunward = dot3(normal, load3(tile->sun));
   if (sunward <= 0) return false;
   path->sunlight = albedo * SUN_LIGHT * sunward;
-  path->is_shadow_ray = true;
-  const float clearance = clearance_of(space, tile, &contact, normal, is_smooth);
-  path->ray = make_ray(space, contact.corner + half_root_size(space),
-                       fma(normal, clearance, contact.from_corner), load3(tile->sun));
+  next->cell = contact.corner + half_root_size(space);
+  next->offset =
+      fma(normal, clearance_of(space, tile, &contact, normal, is_smooth), contact.from_corner);
+  next->direction = load3(tile->sun);
+  next->earliest = 0;
   return true;
 }
 
-// Where a launch leaves its results.
-typedef struct {
-  const Round* round;
-  __global u32* colors;
-  __global float* depths;
-  __global SavedPaths* suspended;
-} Outputs;
-
-// Takes in the end of a camera ray. Returns true if it has started a shadow ray.
-INLINE bool end_camera_ray(const Space* space, const __constant Tile* tile, const Outputs* outputs,
-                           bool is_hit, const Hit* hit, Path* path) {
-  if (tile->has_depth && path->sample == 0) {
-    outputs->depths[place_in_frame_buffer(tile, path)] =
-        is_hit ? fma(hit->t, tile->depth_per_t, tile->depth_at_origin) : 0;
+// Takes in the end of a lane's ray. Returns true if the same sample has another.
+INLINE bool end_ray(const Space* space, const Launch* launch, const Rays* rays, const Hits* hits,
+                    u32 lane, Path* path, Ray* next) {
+  const bool is_hit = (UINT_IN(rays->shift, lane) & HIT) != 0;
+  if (SHADING == SHADING_LIT && path->is_shadow_ray) {
+    if (!is_hit) path->light += path->sunlight;
+    path->is_shadow_ray = false;
+  } else if (is_hit) {
+    path->is_shadow_ray = add_hit(space, launch, rays, hits, lane, path, next);
+  } else {
+    add_miss(launch, path);
   }
-  if (!is_hit && tile->shading == SHADING_LIT) path->light += LIT_BACKGROUND;
-  if (!is_hit || tile->shading == SHADING_NONE) return false;
-  Attributes attributes;
-  load_attributes(space, &path->ray, &path->walk, &attributes);
-  return shade(space, tile, hit, &attributes, path);
+  return SHADING == SHADING_LIT && path->is_shadow_ray;
 }
 
-// Traces the pixel's rays in turn, and writes its colour, unless it has to wait for a page.
-INLINE void run_path(const Space* space, const __constant Tile* tile, const Outputs* outputs,
-                     bool is_new, bool is_walking, Path* path) {
-  while (true) {
-    Hit hit = {0, 0, (float3)(0), 0};
-    Outcome outcome = MISSED;
-    if (is_walking) {
-      const Detail detail = detail_for(space, tile, &path->ray);
-      outcome = trace(space, &detail, &path->ray, !is_new, &path->walk, &hit);
+// Returns false, after writing the pixel's colour, if that was its last sample.
+INLINE bool end_sample(const Launch* launch, Path* path) {
+  if (SHADING == SHADING_NONE) return false;
+  const __constant Tile* tile = tile_of(launch, path);
+  if (++path->sample < tile->samples) return true;
+  launch->colors[place_in_frame_buffer(tile, path)] = to_srgb(path->light / (float)tile->samples);
+  return false;
+}
+
+// Returns false if the pixel is outside its tile, or is done already because its beam met nothing.
+INLINE bool start_pixel(const Launch* launch, u32 task, Path* path) {
+  const BlockStart start = launch->starts[(task - launch->first_pixel_task) / BLOCK_PIXELS];
+  const Path empty = {0};
+  *path = empty;
+  path->pixel = start.pixel + pack_pixel(0, (uint2)(task, task / BLOCK_SIDE) % BLOCK_SIDE);
+  path->earliest = start.earliest;
+  path->is_new = true;
+  const __constant Tile* tile = tile_of(launch, path);
+  const uint2 point = point_of(path->pixel);
+  const uint2 size = {tile->size[0], tile->size[1]};
+  if (point.x >= size.x || point.y >= size.y) return false;
+  if (path->earliest != NEVER) return true;
+  do {
+    add_miss(launch, path);
+  } while (end_sample(launch, path));
+  return false;
+}
+
+// Gives a lane whose ray has ended the next one: of its pixel, or else of the next task.
+INLINE void serve_lane(const Space* space, const Launch* launch, const Hits* hits, Path* path,
+                       Rays* rays, u32 lane) {
+  Ray next;
+  bool has_path = UINT_IN(rays->shift, lane) != UNUSED;
 #if PAGED
-      if (outcome == PAGE_ABSENT) {
-        suspend(space, outputs->round, is_new, path, outputs->suspended);
+  if (UINT_IN(rays->shift, lane) & AT_ABSENT_PAGE) {
+    suspend(space, launch->round, path, rays, lane, launch->suspended);
+    has_path = false;
+  }
+#endif
+  if (!has_path || !end_ray(space, launch, rays, hits, lane, path, &next)) {
+    has_path = has_path && end_sample(launch, path);
+    while (!has_path) {
+      u32 task = 0;
+      if (!take_task(&launch->tasks, &task)) {
+        UINT_IN(rays->shift, lane) = RETIRED;
         return;
       }
-#endif
+      if (PAGED && task < launch->round->resumed_paths) {
+        resume(space, launch->stacks, launch->resumed, task, path, rays, lane);
+        choose_detail(space, tile_of(launch, path), rays, lane);
+        return;
+      }
+      has_path = task >= launch->first_pixel_task && start_pixel(launch, task, path);
     }
-    if (path->is_shadow_ray) {
-      if (outcome == MISSED) path->light += path->sunlight;
-    } else if (end_camera_ray(space, tile, outputs, outcome == HIT, &hit, path)) {
-      is_walking = start_walk(space, &path->ray, 0, &path->walk);
-      continue;
-    }
-    if (++path->sample == tile->samples) break;
-    is_walking = start_camera_ray(space, tile, path);
+    make_camera_ray(tile_of(launch, path), path, &next);
   }
-  if (tile->shading == SHADING_NONE) return;
-  outputs->colors[place_in_frame_buffer(tile, path)] = to_srgb(path->light / (float)tile->samples);
+  aim(space, &next, rays, lane);
+  choose_detail(space, tile_of(launch, path), rays, lane);
 }

@@ -1,4 +1,8 @@
-// The start of the program.
+// The start of the program. The host defines which variant it is:
+//   PAGED       whether pages are looked up in a table, and may be absent
+//   SHADING     one of launch.h
+//   HAS_LOD     whether cells above the leaves may be drawn as leaves
+//   LANES       the rays of a work-item: 1, or 16 with one work-item in each group
 
 // Every variant of a kernel must round alike, so multiply-adds are fused only where written out.
 #pragma OPENCL FP_CONTRACT OFF

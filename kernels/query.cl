@@ -1,25 +1,36 @@
 // First hits of rays that the caller gives, at full detail.
 
 #if !PAGED
+INLINE uint4 answer_of(const Space* space, const Rays* rays, const Hits* hits, u32 lane) {
+  if ((UINT_IN(rays->shift, lane) & HIT) == 0) return (uint4)(as_uint(-1.0f), 0, 0, 0);
+  const float3 signs = vector_in(rays->signs, lane);
+  const float3 low_corner = vector_in(rays->position, lane) + max(-signs, 0.0f);
+  uint3 voxel = convert_uint3(from_root_centre(space, signs, low_corner) + half_root_size(space));
+  voxel.x |= UINT_IN(hits->face_axis, lane) << 30;
+  return (uint4)(as_uint(FLOAT_IN(rays->t, lane)), voxel);
+}
+
 __kernel void answer_queries(SPACE_PARAMETERS, const __global RayQuery* restrict queries,
                              __global RayAnswer* restrict answers, const u32 count) {
+  SHARE_TASKS(count);
   OPEN_SPACE(0, false);
-  const u32 index = get_global_id(0);
-  if (index >= count) return;
-  const __global RayQuery* query = &queries[index];
-  const Ray ray = make_ray(&space, vload3(0, query->cell), vload3(0, query->offset),
-                           vload3(0, query->direction));
-  const Detail full_detail = {0, 2, 0, 0};
-  Walk walk;
-  Hit hit;
-  uint4 answer = (uint4)(as_uint(-1.0f), 0, 0, 0);
-  if (start_walk(&space, &ray, 0, &walk) &&
-      trace(&space, &full_detail, &ray, false, &walk, &hit) == HIT) {
-    const float3 low_corner = hit.corner + max(-ray.signs, 0.0f);
-    const float3 voxel = from_root_centre(&space, ray.signs, low_corner) + half_root_size(&space);
-    answer = (uint4)(as_uint(hit.t), convert_uint3(voxel));
-    answer.y |= hit.axis << 30;
-  }
-  ((__global uint4*)answers)[index] = answer;
+  Rays rays;
+  clear_rays(&rays);
+  rays.detail.widest_leaf_shift = 2;
+  Hits hits = {0, 0};
+  u32 indices[LANES] = {0};
+  do {
+    FOR_LANES(lane, has_ended(&space, &rays)) {
+      if (UINT_IN(rays.shift, lane) != UNUSED)
+        ((__global uint4*)answers)[indices[lane]] = answer_of(&space, &rays, &hits, lane);
+      UINT_IN(rays.shift, lane) = RETIRED;
+      if (!take_task(&tasks, &indices[lane])) continue;
+      const __global RayQuery* query = &queries[indices[lane]];
+      const Ray ray = {vload3(0, query->cell), vload3(0, query->offset),
+                       vload3(0, query->direction), 0};
+      aim(&space, &ray, &rays, lane);
+    }
+    trace(&space, own_stacks(&space), TURNS_BETWEEN_REFILLS, &rays, &hits);
+  } while (any_lane(rays.shift != RETIRED));
 }
 #endif

@@ -7,7 +7,8 @@ __kernel void scatter_pages(SPACE_PARAMETERS, const __global ulong8* staged,
   OPEN_SPACE(0, false);
   const u32 index = get_global_id(0);
   if (index / SCATTER_ITEMS_PER_PAGE >= page_count) return;
-  __global u64* page = pool_word(&space, (u64)slots[index / SCATTER_ITEMS_PER_PAGE] << PAGE_SHIFT);
+  __global u64* page =
+      pool_word(&space, (u64)slots[index / SCATTER_ITEMS_PER_PAGE] << PAGE_SHIFT, 0);
   ((__global ulong8*)page)[index % SCATTER_ITEMS_PER_PAGE] = staged[index];
 }
 #endif

@@ -37,20 +37,21 @@ typedef struct {
   u32 mean_normal;  // of the whole leaf
 } Attributes;
 
-// Those of the voxel that a walk ended in.
-INLINE void load_attributes(const Space* space, const Ray* ray, const Walk* walk,
+// Those of the voxel that a lane's ray hit. Oclgrind cannot run the code for returning the struct.
+INLINE void load_attributes(const Space* space, const Rays* rays, const Hits* hits, u32 lane,
                             Attributes* attributes) {
   const Attributes plain = {{DEFAULT_COLOR, 0, 0}, 0};
   *attributes = plain;
   const u32 channels = space->scene.channels;
-  const u64 leaf = node_link(walk->node);
-  const __global u8* page = (const __global u8*)pool_word(space, leaf - word_in_page(leaf));
-  const u32 cell = word_in_page(leaf) >> (cell_words(walk->shift / 2) - 1);
-  const u32 bit = 63 - child_from_top(walk->position, walk->shift, flip_of(ray->signs));
+  const Node node = node_in(&rays->node, lane);
+  const u64 leaf = node_link(node);
+  const __global u8* page = (const __global u8*)pool_word(space, leaf - word_in_page(leaf), 0);
+  const u32 cell = word_in_page(leaf) >> (cell_words(UINT_IN(rays->shift, lane) & SHIFT_BITS) - 1);
+  const u32 bit = UINT_IN(hits->bit, lane);
 #pragma unroll
   for (u32 channel = 0; channel < MAX_CHANNELS; ++channel) {
     if (channel >= channels) break;
-    attributes->values[channel] = child_value(page, cell, walk->node.mask, bit, channels, channel);
+    attributes->values[channel] = child_value(page, cell, node.mask, bit, channels, channel);
   }
   if (channels > CHANNEL_NORMAL) {
     attributes->mean_normal = load_value(mean_of(page, cell, channels, CHANNEL_NORMAL));
@@ -66,15 +67,21 @@ typedef struct {
   float3 corner;  // the one that the ray's direction points away from, from the root's centre
   float3 from_corner;
   float3 face;  // the normal of the one that the ray entered
+  float3 direction;
   float size;
 } Contact;
 
-INLINE Contact contact_of(const Space* space, const Ray* ray, const Hit* hit) {
-  const float3 inside = travel(ray, hit->t) + ((ray->cell - hit->corner) + 0.5f);
-  const Contact contact = {
-      from_root_centre(space, ray->signs, hit->corner),
-      ray->signs * clamp(inside, 0.0f, hit->size) * (1 - unit_along(hit->axis)),
-      -ray->signs * unit_along(hit->axis), hit->size};
+INLINE Contact contact_of(const Space* space, const Rays* rays, const Hits* hits, u32 lane) {
+  const float3 signs = vector_in(rays->signs, lane);
+  const float3 speed = vector_in(rays->lagging_speed, lane);
+  const float3 corner = hit_corner(rays, lane);
+  const float size = power_of_two(UINT_IN(rays->shift, lane) & SHIFT_BITS);
+  const float3 across = unit_along(UINT_IN(hits->face_axis, lane));
+  const float3 inside = fma(speed, FLOAT_IN(rays->t, lane), vector_in(rays->lagging_offset, lane)) +
+                        ((vector_in(rays->cell, lane) - corner) + 0.5f);
+  const Contact contact = {from_root_centre(space, signs, corner),
+                           signs * clamp(inside, 0.0f, size) * (1 - across), -signs * across,
+                           signs * speed, size};
   return contact;
 }
 
@@ -82,15 +89,15 @@ INLINE Contact contact_of(const Space* space, const Ray* ray, const Hit* hit) {
 // faces of its staircase of cells and the ray both tell the side. The ray alone would darken the
 // rims of round objects. On the crests of a rough surface both can mislead: there it returns false,
 // since the normal might point into the ground.
-INLINE bool find_smooth_normal(const Ray* ray, float3 face, const Attributes* attributes,
+INLINE bool find_smooth_normal(const Contact* contact, const Attributes* attributes,
                                float3* normal) {
   const float3 own = (bytes_of(attributes->values[CHANNEL_NORMAL]) - 128) * (1.0f / 127);
   const float3 mean = (bytes_of(attributes->mean_normal) - 128) * (1.0f / 127);
   if (dot3(own, own) == 0) return false;
   const float3 to_viewer =
-      -ray->signs * ray->lagging_speed * rsqrt(dot3(ray->lagging_speed, ray->lagging_speed));
+      -contact->direction * rsqrt(dot3(contact->direction, contact->direction));
   const float roughness = sqrt(dot3(own - mean, own - mean));
-  const float frontness = dot3(own + mean, fma(to_viewer, 2.0f, face));
+  const float frontness = dot3(own + mean, fma(to_viewer, 2.0f, contact->face));
   if (frontness < 0 && frontness > -4 * roughness) return false;
   *normal = own * (frontness < 0 ? -1.0f : 1.0f) * rsqrt(dot3(own, own));
   return true;
@@ -103,8 +110,7 @@ INLINE float clearance_of(const Space* space, const __constant Tile* tile, const
   const float off_face = 0x1p-6f * contact->size;
   if (!is_smooth && space->scene.channels > CHANNEL_NORMAL) return off_face;
   // Cells beside this one may be of the next coarser level.
-  const float limit =
-      tile->widest_leaf_shift > 2 ? 1.125f * detail_limit(tile, contact->corner) : 0;
+  const float limit = HAS_LOD ? 1.125f * detail_limit(tile, contact->corner) : 0;
   return (limit > 4 ? limit : is_smooth ? 1.0625f : off_face) * dot3(fabs(normal), 1.0f);
 }
 

@@ -1,7 +1,7 @@
 # In the order in which they are joined into one program.
 set(kernel_files
-  prelude.cl layout.h launch.h mapping.cl geometry.cl traversal.cl camera.cl beam.cl shading.cl
-  suspension.cl path.cl render.cl query.cl scatter.cl)
+  prelude.cl layout.h launch.h mapping.cl lanes.cl geometry.cl rays.cl traversal.cl tasks.cl
+  camera.cl beam.cl shading.cl suspension.cl path.cl render.cl query.cl scatter.cl)
 list(TRANSFORM kernel_files PREPEND "${PROJECT_SOURCE_DIR}/kernels/")
 # The same as one file of includes, for clang-tidy.
 list(JOIN kernel_files "\"\n#include \"" includes)

@@ -10,6 +10,9 @@ extern const std::string_view kKernelSource;  // from cmake/embed_kernels.cmake
 
 namespace {
 
+constexpr u32 kPacketLanes = 16;
+constexpr u32 kRayGroupSize = 128;
+
 // A kernel cannot take an array of buffers, so each chunk is a parameter of its own. They are
 // stored in groups, so that a launch with few chunks does not pay for all.
 std::string chunk_macros() {
@@ -29,7 +32,12 @@ std::string chunk_macros() {
 }  // namespace
 
 Context::Context(const DeviceInfo& info)
-    : device(info.id, true), context(device), queue(context, device, CL_QUEUE_PROFILING_ENABLE) {}
+    : lanes(info.traces_packets ? kPacketLanes : 1),
+      ray_group_size(info.traces_packets ? 1 : kRayGroupSize),
+      compute_units(info.compute_units),
+      device(info.id, true),
+      context(device),
+      queue(context, device, CL_QUEUE_PROFILING_ENABLE) {}
 
 cl::Buffer Context::allocate(u64 bytes) const {
   cl::Buffer buffer(context, CL_MEM_READ_WRITE, bytes);
@@ -38,15 +46,19 @@ cl::Buffer Context::allocate(u64 bytes) const {
   return buffer;
 }
 
-cl::Program Context::build_program(bool is_paged, std::string_view extra_source) const {
+cl::Program Context::build_program(const Variant& variant, std::string_view extra_source) const {
   std::string options = "-cl-std=CL1.2 -cl-denorms-are-zero -w ";
   // Left alone, NVIDIA's compiler spends registers on shading, and too few rays fit beside each
   // other.
   if (device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_compiler_options") != std::string::npos) {
     options += "-cl-nv-maxrregcount=64 ";
   }
-  cl::Program program(context, fmt::format("#define PAGED {:d}\n{}{}{}", is_paged, chunk_macros(),
-                                           kKernelSource, extra_source));
+  cl::Program program(
+      context,
+      fmt::format(
+          "#define PAGED {:d}\n#define SHADING {}U\n#define HAS_LOD {:d}\n#define LANES {}\n{}{}{}",
+          variant.is_paged, variant.shading, variant.has_lod, lanes, chunk_macros(), kKernelSource,
+          extra_source));
   try {
     program.build(device, options.c_str());
   } catch (const cl::BuildError& failure) {
@@ -66,6 +78,15 @@ cl::Event Context::launch(const cl::Kernel& kernel, u64 items, size_t group_size
   queue.enqueueNDRangeKernel(kernel, cl::NullRange, divide_up(items, group_size) * group_size,
                              group_size, &after, &event);
   return event;
+}
+
+cl::Event Context::launch_tasks(const cl::Kernel& kernel, u64 count, u32 groups_per_unit,
+                                const std::vector<cl::Event>& after) const {
+  const size_t group_size =
+      std::min<size_t>(ray_group_size, kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device));
+  const u64 groups =
+      std::min(divide_up(count, TASKS_PER_RUN), u64{compute_units} * groups_per_unit);
+  return launch(kernel, groups * group_size, group_size, after);
 }
 
 double seconds_of(const cl::Event& event) {

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "kernels/layout.h"
-#include "renderer/device.h"
+#include "renderer/device_plan.h"
 #include "renderer/opencl.h"
 
 namespace octavo {
@@ -16,16 +16,36 @@ struct Context {
   [[nodiscard]] cl::Buffer allocate(u64 bytes) const;
 
   /// Builds the embedded kernels, followed by `extra_source`. Throws with the compiler's log.
-  [[nodiscard]] cl::Program build_program(bool is_paged, std::string_view extra_source = {}) const;
+  [[nodiscard]] cl::Program build_program(const Variant& variant,
+                                          std::string_view extra_source = {}) const;
 
   /// Enqueues `kernel` on at least `items` work-items, to start once `after` are complete.
   // NOLINTNEXTLINE(modernize-use-nodiscard): the event is for those who time it
   cl::Event launch(const cl::Kernel& kernel, u64 items, size_t group_size,
                    const std::vector<cl::Event>& after = {}) const;
 
+  /// Enqueues a kernel that traces rays, whose work-groups share `count` tasks. More groups end
+  /// more nearly together, and fewer keep their lanes busy for longer.
+  [[nodiscard]] cl::Event launch_tasks(const cl::Kernel& kernel, u64 count, u32 groups_per_unit,
+                                       const std::vector<cl::Event>& after = {}) const;
+
+  [[nodiscard]] u32 rays_per_group() const { return lanes * ray_group_size; }
+
+  u32 lanes;
+  u32 ray_group_size;
+  u32 compute_units;
   cl::Device device;
   cl::Context context;
   cl::CommandQueue queue;
+};
+
+/// A queue for transfers beside the kernels. After an exception some may be under way, so it waits
+/// for them as it ends: declare it after the memory that they use.
+struct SideQueue : cl::CommandQueue {
+  explicit SideQueue(const Context& context) : cl::CommandQueue(context.context, context.device) {}
+  SideQueue(const SideQueue&) = delete;
+  SideQueue& operator=(const SideQueue&) = delete;
+  ~SideQueue() { clFinish(get()); }
 };
 
 /// The device time of a command that has ended.

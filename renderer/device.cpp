@@ -30,6 +30,7 @@ DeviceInfo describe(const cl::Device& device, const cl::Platform& platform, size
   info.max_allocation_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
   info.shares_host_memory = info.kind == DeviceInfo::Kind::kCpu ||
                             device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() == CL_TRUE;
+  info.traces_packets = info.kind == DeviceInfo::Kind::kCpu && (type & CL_DEVICE_TYPE_GPU) == 0;
   return info;
 }
 

@@ -22,6 +22,7 @@ struct DeviceInfo {
   u64 memory_bytes = 0;
   u64 max_allocation_bytes = 0;
   bool shares_host_memory = false;
+  bool traces_packets = false;  // of 16 rays in a work-item; the pixels are the same either way
 
   [[nodiscard]] const char* kind_name() const;
 };

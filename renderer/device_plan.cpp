@@ -27,7 +27,9 @@ u64 default_budget(const DeviceInfo& device) {
 
 DevicePlan::DevicePlan(const DeviceInfo& device, const RenderLimits& limits,
                        const ImageSettings& settings, u64 page_count)
-    : chunk_bytes(std::bit_floor(std::min({limits.chunk_bytes.value_or(kMaxChunkBytes),
+    : shading(static_cast<u32>(settings.shading)),
+      has_lod(settings.lod_pixels > 0),
+      chunk_bytes(std::bit_floor(std::min({limits.chunk_bytes.value_or(kMaxChunkBytes),
                                            device.max_allocation_bytes, kMaxChunkBytes}))),
       bytes_per_pixel(settings.bytes_per_pixel()) {
   const u64 budget =
@@ -108,7 +110,8 @@ void DevicePlan::plan_tile(u64 most_pixels, glm::uvec2 image) {
   const glm::uvec2 all_blocks = (image + BLOCK_SIDE - 1U) / BLOCK_SIDE;
   glm::uvec2 cuts(1);
   glm::uvec2 blocks = all_blocks;
-  while (u64{blocks.x} * blocks.y > most_blocks) {
+  while (u64{blocks.x} * blocks.y > most_blocks ||
+         std::max(blocks.x, blocks.y) * BLOCK_SIDE > 1U << TILE_SIDE_BITS) {
     ++cuts[blocks.x > blocks.y ? 0 : 1];
     blocks = (all_blocks + cuts - 1U) / cuts;
   }
@@ -117,7 +120,7 @@ void DevicePlan::plan_tile(u64 most_pixels, glm::uvec2 image) {
 
 u64 DevicePlan::device_bytes() const {
   const u64 frames = tile_slots * (tile_pixels() * bytes_per_pixel + sizeof(Tile)) +
-                     tile_pixels() / BLOCK_PIXELS * sizeof(float);
+                     tile_pixels() / BLOCK_PIXELS * sizeof(BlockStart) + sizeof(BlockCounts);
   const u64 paging = table_entries * sizeof(TableEntry) + pool_pages * sizeof(u32) +
                      u64{2} * queue_paths * PATH_BYTES + sizeof(Feedback) +
                      u64{upload_pages} * (PAGE_BYTES + sizeof(u32));

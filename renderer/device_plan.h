@@ -24,6 +24,13 @@ struct RenderLimits {
   u64 most_pool_pages = ~u64{0};  // when paged, for tests and benchmarks
 };
 
+/// What a program is specialised for. kernels/prelude.cl explains the parts.
+struct Variant {
+  bool is_paged = false;
+  u32 shading = SHADING_NONE;
+  bool has_lod = false;
+};
+
 /// How a renderer divides the device's memory and the host's.
 struct DevicePlan {
   DevicePlan(const DeviceInfo& device, const RenderLimits& limits, const ImageSettings& settings,
@@ -35,7 +42,11 @@ struct DevicePlan {
   /// The sum of all buffers on the device.
   [[nodiscard]] u64 device_bytes() const;
 
+  [[nodiscard]] Variant variant() const { return {is_paged, shading, has_lod}; }
+
   bool is_paged = true;
+  u32 shading = SHADING_NONE;
+  bool has_lod = false;
   u64 chunk_bytes = 0;
   u64 pool_pages = 0;
   u64 table_entries = 0;  // a power of two

@@ -11,7 +11,7 @@ constexpr double kLaunchSeconds = 0.04;
 constexpr double kMostLaunchGrowth = 8;
 constexpr double kLoadingShare = 0.6;
 constexpr size_t kBeamGroupSize = 64;
-constexpr size_t kRenderGroupSize = 128;
+constexpr u32 kRenderGroupsPerUnit = 64;
 
 u32 block_count_of(const Tile& tile) {
   return static_cast<u32>(divide_up(tile.size[0], BLOCK_SIDE) *
@@ -25,12 +25,12 @@ FrameLoop::FrameLoop(const Context& context, const DevicePlan& plan, const cl::P
     : context_(context),
       plan_(plan),
       residency_(residency),
-      readback_queue_(context.context, context.device),
       beam_kernel_(program, "trace_beams"),
       render_kernel_(program, "render"),
-      round_argument_(residency.bind(render_kernel_)),
+      round_argument_(residency.bind(render_kernel_, true)),
       tile_buffer_(context.allocate(plan.tile_slots * sizeof(Tile))),
-      beam_buffer_(context.allocate(plan.tile_pixels() / BLOCK_PIXELS * sizeof(float))),
+      count_buffer_(context.allocate(sizeof(BlockCounts))),
+      beam_buffer_(context.allocate(plan.tile_pixels() / BLOCK_PIXELS * sizeof(BlockStart))),
       color_buffer_(context.allocate(plan.tile_slots * plan.tile_pixels() * sizeof(u32))),
       // A buffer that a kernel will not touch is any other one.
       depth_buffer_(plan.bytes_per_pixel > sizeof(u32)
@@ -38,22 +38,22 @@ FrameLoop::FrameLoop(const Context& context, const DevicePlan& plan, const cl::P
                         : color_buffer_),
       tiles_(context, plan.tile_slots * sizeof(Tile)),
       pixels_(context, plan.tile_pixels() * plan.bytes_per_pixel),
+      readback_queue_(context),
       open_tiles_(plan.tile_slots),
       blocks_per_launch_(plan.first_launch_blocks) {
   for (cl::Buffer& queue : queues_) {
     queue = plan.is_paged ? context.allocate(u64{plan.queue_paths} * PATH_BYTES) : color_buffer_;
   }
-  residency.bind(beam_kernel_);
+  residency.bind(beam_kernel_, false);
   for (cl::Kernel* kernel : {&beam_kernel_, &render_kernel_}) {
     kernel->setArg(round_argument_ + 1, tile_buffer_);
-    kernel->setArg(round_argument_ + 2, beam_buffer_);
+    kernel->setArg(round_argument_ + 2, count_buffer_);
+    kernel->setArg(round_argument_ + 3, beam_buffer_);
   }
-  render_kernel_.setArg(round_argument_ + 3, color_buffer_);
-  render_kernel_.setArg(round_argument_ + 4, depth_buffer_);
+  render_kernel_.setArg(round_argument_ + 4, color_buffer_);
+  render_kernel_.setArg(round_argument_ + 5, depth_buffer_);
+  context.queue.enqueueFillBuffer(count_buffer_, u32{0}, 0, sizeof(BlockCounts));
 }
-
-// After an exception, pixels may still be on their way to the pinned memory.
-FrameLoop::~FrameLoop() { clFinish(readback_queue_()); }
 
 void FrameLoop::run(const TileSource& next_tile, const TileSink& sink, Reporter& reporter,
                     LoopStats& stats) {
@@ -104,7 +104,7 @@ std::optional<FrameLoop::Readback> FrameLoop::read_finished_tile() {
                                       to.size_bytes(), to.data(), nullptr, &readback.done);
     return to;
   };
-  if (tile.shading != SHADING_NONE)
+  if (plan_.shading != SHADING_NONE)
     readback.pixels.colors = read(color_buffer_, pixels_.as<u32>().first(count));
   if (tile.has_depth != 0)
     readback.pixels.depths = read(depth_buffer_, pixels_.as<float>().last(count));
@@ -150,6 +150,7 @@ FrameLoop::Blocks FrameLoop::take_blocks() {
 
 std::vector<cl::Event> FrameLoop::launch(const Blocks& blocks,
                                          const std::optional<Readback>& readback) {
+  const u64 tasks = (divide_up(suspended_paths_, BLOCK_PIXELS) + blocks.count) * BLOCK_PIXELS;
   const Round round{++round_,     suspended_paths_, blocks.tile_slot,
                     blocks.first, blocks.count,     plan_.queue_paths - suspended_paths_};
   residency_.begin_round(round.number, blocks.count == 0);
@@ -160,12 +161,10 @@ std::vector<cl::Event> FrameLoop::launch(const Blocks& blocks,
   }
   std::swap(queues_[0], queues_[1]);
   render_kernel_.setArg(round_argument_, round);
-  render_kernel_.setArg(round_argument_ + 5, queues_[0]);
-  render_kernel_.setArg(round_argument_ + 6, queues_[1]);
-  const u64 all_blocks = divide_up(suspended_paths_, BLOCK_PIXELS) + blocks.count;
+  render_kernel_.setArg(round_argument_ + 6, queues_[0]);
+  render_kernel_.setArg(round_argument_ + 7, queues_[1]);
   const auto after = readback ? std::vector{readback->done} : std::vector<cl::Event>();
-  kernels.push_back(
-      context_.launch(render_kernel_, all_blocks * BLOCK_PIXELS, kRenderGroupSize, after));
+  kernels.push_back(context_.launch_tasks(render_kernel_, tasks, kRenderGroupsPerUnit, after));
   // The rest of the launch is for the transfer.
   residency_.overlap_launch(last_launch_seconds_ * kLoadingShare);
   return kernels;

@@ -30,9 +30,6 @@ class FrameLoop {
 
   FrameLoop(const Context& context, const DevicePlan& plan, const cl::Program& program,
             Residency& residency);
-  FrameLoop(const FrameLoop&) = delete;
-  FrameLoop& operator=(const FrameLoop&) = delete;
-  ~FrameLoop();
 
   /// Tiles may finish out of order. After an exception the loop must not be used again.
   void run(const TileSource& next_tile, const TileSink& sink, Reporter& reporter, LoopStats& stats);
@@ -68,17 +65,18 @@ class FrameLoop {
   const Context& context_;
   const DevicePlan& plan_;
   Residency& residency_;
-  cl::CommandQueue readback_queue_;
   cl::Kernel beam_kernel_;
   cl::Kernel render_kernel_;
   u32 round_argument_;
   cl::Buffer tile_buffer_;
+  cl::Buffer count_buffer_;
   cl::Buffer beam_buffer_;
   cl::Buffer color_buffer_;
   cl::Buffer depth_buffer_;
   std::array<cl::Buffer, 2> queues_;
   PinnedMemory tiles_;
   PinnedMemory pixels_;
+  SideQueue readback_queue_;
 
   std::vector<OpenTile> open_tiles_;
   std::deque<Blocks> unstarted_;

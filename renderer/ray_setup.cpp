@@ -75,7 +75,6 @@ Tile describe_frame(const Header& header, const Camera& camera, const ImageSetti
   store(from_y_up({0, 1, 0}, up_axis), tile.up);
   tile.frame_centre[0] = static_cast<float>(half_image.x);
   tile.frame_centre[1] = static_cast<float>(half_image.y);
-  tile.shading = static_cast<u32>(settings.shading);
   tile.samples = settings.samples;
   tile.seed = settings.seed;
   tile.has_depth = settings.has_depth ? 1 : 0;

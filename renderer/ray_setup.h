@@ -15,6 +15,8 @@ struct RayHit {
   double distance;
   glm::ivec3 voxel;
   int face_axis;
+
+  bool operator==(const RayHit&) const = default;
 };
 
 struct RebasedRay {

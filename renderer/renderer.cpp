@@ -7,7 +7,7 @@
 namespace octavo {
 namespace {
 
-constexpr size_t kQueryGroupSize = 128;
+constexpr u32 kQueryGroupsPerUnit = 18;
 
 const ImageSettings& checked(const ImageSettings& settings) {
   if (std::min(settings.size.x, settings.size.y) < 1 ||
@@ -44,7 +44,7 @@ Tile tile_of_frame(Tile tile, glm::uvec2 corner, glm::uvec2 size) {
 struct Renderer::Session {
   Session(const DeviceInfo& device, const DevicePlan& plan, const OctreeFile& file)
       : context(device),
-        program(context.build_program(plan.is_paged)),
+        program(context.build_program(plan.variant())),
         device_seconds(since_start.seconds()),
         residency(context, plan, program, file),
         loop(context, plan, program, residency) {}
@@ -147,7 +147,7 @@ std::vector<RayAnswer> Renderer::trace(std::span<const RayQuery> rays) {
     const cl::Buffer query_buffer = context.allocate(batch * sizeof(RayQuery));
     const cl::Buffer answer_buffer = context.allocate(batch * sizeof(RayAnswer));
     cl::Kernel kernel(session.program, "answer_queries");
-    const u32 argument = session.residency.bind(kernel);
+    const u32 argument = session.residency.bind(kernel, true);
     kernel.setArg(argument, query_buffer);
     kernel.setArg(argument + 1, answer_buffer);
     for (size_t first = 0; first < rays.size(); first += batch) {
@@ -155,7 +155,7 @@ std::vector<RayAnswer> Renderer::trace(std::span<const RayQuery> rays) {
       context.queue.enqueueWriteBuffer(query_buffer, CL_TRUE, 0, count * sizeof(RayQuery),
                                        &rays[first]);
       kernel.setArg(argument + 2, static_cast<u32>(count));
-      const cl::Event event = context.launch(kernel, count, kQueryGroupSize);
+      const cl::Event event = context.launch_tasks(kernel, count, kQueryGroupsPerUnit);
       context.queue.enqueueReadBuffer(answer_buffer, CL_TRUE, 0, count * sizeof(RayAnswer),
                                       &answers[first]);
       session.stats.kernel_seconds += seconds_of(event);

@@ -26,8 +26,7 @@ Scene scene_of(const Header& header, const DevicePlan& plan) {
 
 Residency::Paging::Paging(const Context& context, const DevicePlan& plan, u64 page_count,
                           Scene& scene)
-    : staging_queue(context.context, context.device),
-      table_buffer(context.allocate(plan.table_entries * sizeof(TableEntry))),
+    : table_buffer(context.allocate(plan.table_entries * sizeof(TableEntry))),
       use_buffer(context.allocate(plan.pool_pages * sizeof(u32))),
       feedback_buffer(context.allocate(sizeof(Feedback))),
       staged_buffer(context.allocate(u64{plan.upload_pages} * PAGE_BYTES)),
@@ -47,6 +46,7 @@ Residency::Residency(const Context& context, const DevicePlan& plan, const cl::P
       scene_(scene_of(file.header(), plan)),
       pool_(context, plan),
       staging_(context, size_t{plan.staging_pages} * PAGE_BYTES),
+      staging_queue_(context),
       loader_(file, staging_.as<u64>(), plan.loader_threads) {
   if (!plan.is_paged) {
     load_everything(file.header().page_count);
@@ -54,20 +54,18 @@ Residency::Residency(const Context& context, const DevicePlan& plan, const cl::P
   }
   Paging& paging = paging_.emplace(context, plan, file.header().page_count, scene_);
   paging.scatter_kernel = cl::Kernel(program, "scatter_pages");
-  paging.count_argument = bind(paging.scatter_kernel);
+  paging.count_argument = bind(paging.scatter_kernel, false);
   paging.scatter_kernel.setArg(paging.count_argument++, paging.staged_buffer);
   paging.scatter_kernel.setArg(paging.count_argument++, paging.slots_buffer);
 }
 
-// After an exception, pages may still be on their way from the pinned memory.
-Residency::~Residency() {
-  if (paging_) clFinish(paging_->staging_queue());
-}
-
-u32 Residency::bind(cl::Kernel& kernel) const {
+u32 Residency::bind(cl::Kernel& kernel, bool traces_rays) const {
+  const size_t stack_bytes =
+      traces_rays ? sizeof(Node) * (scene_.root_level + 1) * context_.rays_per_group() : 0;
   pool_.bind(kernel);
   u32 index = MAX_CHUNKS;
   kernel.setArg(index++, scene_);
+  kernel.setArg(index++, cl::Local(CHUNK_TABLE_BYTES + stack_bytes));
   if (!paging_) return index;
   for (const auto& buffer :
        {paging_->table_buffer, paging_->use_buffer, paging_->feedback_buffer}) {
@@ -97,10 +95,10 @@ void Residency::stage(std::optional<double> most_seconds) {
   const auto batch = loader_.take(awaited_.size() - staged_.size(), room, most_seconds);
   if (batch.pages.empty()) return;
   last_staging_.resize(1);
-  paging_->staging_queue.enqueueWriteBuffer(
-      paging_->staged_buffer, CL_FALSE, staged_.size() * PAGE_BYTES, batch.words.size_bytes(),
-      batch.words.data(), &last_scatter_, last_staging_.data());
-  paging_->staging_queue.flush();
+  staging_queue_.enqueueWriteBuffer(paging_->staged_buffer, CL_FALSE, staged_.size() * PAGE_BYTES,
+                                    batch.words.size_bytes(), batch.words.data(), &last_scatter_,
+                                    last_staging_.data());
+  staging_queue_.flush();
   staged_.insert(staged_.end(), batch.pages.begin(), batch.pages.end());
 }
 
@@ -188,7 +186,7 @@ void Residency::overlap_launch(double seconds) {
 const Feedback& Residency::end_round() {
   static constexpr Feedback kNothingMissed{};
   if (!paging_) return kNothingMissed;
-  paging_->staging_queue.finish();
+  staging_queue_.finish();
   loader_.release();
   const Feedback& feedback = paging_->feedback.as<Feedback>()[0];
   for (const u32 request : feedback.requests) {

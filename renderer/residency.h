@@ -17,12 +17,8 @@ class Residency {
   Residency(const Context& context, const DevicePlan& plan, const cl::Program& program,
             const OctreeFile& file);
 
-  Residency(const Residency&) = delete;
-  Residency& operator=(const Residency&) = delete;
-  ~Residency();
-
   /// Sets the arguments of SPACE_PARAMETERS. Returns the index of the next one.
-  u32 bind(cl::Kernel& kernel) const;
+  u32 bind(cl::Kernel& kernel, bool traces_rays) const;
 
   /// Enqueues what must precede a launch: the pages that have arrived, and the table's changes.
   /// With `must_wait`, it first waits for a good part of those on their way.
@@ -44,7 +40,6 @@ class Residency {
   struct Paging {
     Paging(const Context& context, const DevicePlan& plan, u64 page_count, Scene& scene);
 
-    cl::CommandQueue staging_queue;
     cl::Buffer table_buffer;
     cl::Buffer use_buffer;
     cl::Buffer feedback_buffer;
@@ -71,6 +66,7 @@ class Residency {
   ChunkPool pool_;
   std::optional<Paging> paging_;
   PinnedMemory staging_;
+  SideQueue staging_queue_;
   PageLoader loader_;
   std::unordered_set<u32> awaited_;
   std::vector<u32> unrequested_;

@@ -163,7 +163,7 @@ void add_traversal_command(CLI::App& app) {
   CLI::App* command = add_command(app, "traversal", "Millions of first hits a second", arguments,
                                   [arguments] { return run(*arguments); });
   add_camera_options(*command, arguments->camera);
-  add_size_in_pixels_option(*command, settings);
+  add_image_options(*command, settings);
   add_device_options(*command, arguments->device, arguments->limits);
 }
 

@@ -116,9 +116,8 @@ TEST_F(Device, OtherFailuresNameTheDeviceAndTheCall) {
 }
 
 TEST(DeviceChoice, AFailedKernelBuildSaysWhatToDoAndShowsTheLog) {
-  EXPECT_THAT(
-      error_of([] { return Context(test_device()).build_program(false, "no_such_type x;"); }),
-      testing::AllOf(HasSubstr("choose another device"), HasSubstr("no_such_type")));
+  EXPECT_THAT(error_of([] { return Context(test_device()).build_program({}, "no_such_type x;"); }),
+              testing::AllOf(HasSubstr("choose another device"), HasSubstr("no_such_type")));
 }
 
 TEST(DeviceChoice, PrefersADiscreteGpuAndNeverFallsBack) {

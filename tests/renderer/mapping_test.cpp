@@ -17,7 +17,7 @@ std::vector<u64> run_kernel(std::string_view body, const Scene& scene, size_t co
   const std::string source = fmt::format(
       "__kernel void check(SPACE_PARAMETERS, __global u64* out) {{ OPEN_SPACE(0, false); {} }}",
       body);
-  cl::Kernel kernel(context.build_program(false, source), "check");
+  cl::Kernel kernel(context.build_program({}, source), "check");
   std::vector<cl::Buffer> chunks;
   for (u64 chunk = 0; chunk < MAX_CHUNKS; ++chunk) {
     std::array words = {100 * chunk, 100 * chunk + 1, 100 * chunk + 2};
@@ -27,7 +27,8 @@ std::vector<u64> run_kernel(std::string_view body, const Scene& scene, size_t co
   std::vector<u64> out(count);
   const cl::Buffer buffer = context.allocate(count * sizeof(u64));
   kernel.setArg(MAX_CHUNKS, scene);
-  kernel.setArg(MAX_CHUNKS + 1, buffer);
+  kernel.setArg(MAX_CHUNKS + 1, cl::Local(CHUNK_TABLE_BYTES));
+  kernel.setArg(MAX_CHUNKS + 2, buffer);
   context.launch(kernel, 1, 1);
   cl::copy(context.queue, buffer, out.begin(), out.end());
   return out;
@@ -50,8 +51,8 @@ TEST(Mapping, IndicesPast32BitsFindTheirChunk) {
   scene.chunk_count = MAX_CHUNKS;
   scene.chunk_shift = 31;
   const auto found = run_kernel(
-      "for (u64 c = 0; c < MAX_CHUNKS; ++c) out[c] = *pool_word(&space, (c << 31) + c % 3);", scene,
-      MAX_CHUNKS);
+      "for (u64 c = 0; c < MAX_CHUNKS; ++c) out[c] = *pool_word(&space, (c << 31) + c % 3, 0);",
+      scene, MAX_CHUNKS);
   for (u64 chunk = 0; chunk < MAX_CHUNKS; ++chunk) EXPECT_EQ(found[chunk], 100 * chunk + chunk % 3);
 }
 

@@ -8,14 +8,14 @@ namespace {
 
 constexpr double kMiss = std::numeric_limits<double>::infinity();
 
-std::vector<std::optional<RayHit>> trace(const OctreeFile& file,
-                                         const std::vector<WorldRay>& rays) {
+std::vector<std::optional<RayHit>> trace(const OctreeFile& file, const std::vector<WorldRay>& rays,
+                                         const DeviceInfo& device = test_device()) {
   std::vector<RayQuery> queries(rays.size());
   const Grid grid = file.header().grid();
   std::transform(rays.begin(), rays.end(), queries.begin(),
                  [&](const WorldRay& ray) { return rebase(grid, ray).query; });
   Reporter silent;
-  const auto answers = Renderer(file, test_device(), {}, resident(), silent).trace(queries);
+  const auto answers = Renderer(file, device, {}, resident(), silent).trace(queries);
   std::vector<std::optional<RayHit>> hits;
   for (size_t index = 0; index < rays.size(); ++index)
     hits.push_back(rebase(grid, rays[index]).hit_of(answers[index]));
@@ -163,6 +163,32 @@ TEST(Traversal, CloseUpInTheFarCornerOfTheLargestGridAgreesWithTheReference) {
   expect_depths_match_reference(file, looking(centre + glm::dvec3(-31.3, 17.7, -22.1), centre),
                                 100);
   expect_depths_match_reference(file, looking(centre + glm::dvec3(35.3, 27.7, 12.1), centre), 100);
+}
+
+// The other tests cover one of the two, whichever the device prefers.
+TEST(Traversal, PacketsAndSingleRaysGiveTheSameBits) {
+  DeviceInfo other = test_device();
+  other.traces_packets = !other.traces_packets;
+  for (const double lod : {0.0, 1.0}) {
+    ImageSettings settings = test_settings(Shading::kLit, lod, {203, 150});
+    settings.samples = 2;
+    const RenderLimits limits = lod > 0 ? paged(3 * kMiB) : resident();
+    EXPECT_TRUE(render(busy_scene(), busy_views(), settings, limits, other).images ==
+                render(busy_scene(), busy_views(), settings, limits).images);
+  }
+  Random random(4);
+  std::vector<WorldRay> rays(20001);
+  for (WorldRay& ray : rays) ray = {random.point(0, 1024), awkward_direction(random)};
+  EXPECT_TRUE(trace(busy_scene(), rays, other) == trace(busy_scene(), rays));
+}
+
+TEST(Traversal, DepthAloneIsThatOfAShadedImage) {
+  for (const double lod : {0.0, 1.0}) {
+    const auto depths = [&](Shading shading) {
+      return render(busy_scene(), busy_views(), test_settings(shading, lod)).images[1].depths;
+    };
+    EXPECT_EQ(depths(Shading::kNone), depths(Shading::kFlat));
+  }
 }
 
 TEST(Traversal, BeamsChangeNoPixelEvenOfWiresAndSpecks) {
