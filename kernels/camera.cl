@@ -1,9 +1,20 @@
 // From points of the image to rays.
 
-// In pixels from the frame's centre, so that a pixel's ray does not depend on its tile.
+INLINE uint2 point_in_frame(const __constant Tile* tile, uint2 pixel) {
+  return pixel + (uint2)(tile->corner[0], tile->corner[1]);
+}
+
+// In pixels from the principal point of an ideal lens, so that a ray does not depend on its tile.
 INLINE float2 image_point(const __constant Tile* tile, uint2 pixel, float2 within_pixel) {
-  const float2 corner = convert_float2(pixel + (uint2)(tile->corner[0], tile->corner[1]));
-  return (corner - (float2)(tile->frame_centre[0], tile->frame_centre[1])) + within_pixel;
+  const float2 centre = {tile->frame_centre[0], tile->frame_centre[1]};
+  const float2 point = (convert_float2(point_in_frame(tile, pixel)) - centre) + within_pixel;
+  if (!HAS_LENS) return point;
+  const Distortion lens = tile->distortion;
+  const float2 focal = {lens.focal[0], lens.focal[1]};
+  float x = point.x / focal.x;
+  float y = point.y / focal.y;
+  undistort(&lens, &x, &y);
+  return clamp((float2)(x, y), -lens.widest, lens.widest) * focal;
 }
 
 INLINE float3 on_plane(const __constant float* centre, const __constant float* per_x,
@@ -20,11 +31,12 @@ INLINE float3 camera_direction(const __constant Tile* tile, float2 point) {
 }
 
 // Blocks go down the columns of a band, band by band, so that neighbours in a launch are near each
-// other in the image.
+// other in the image. A tile that is smaller than its slot has the spare blocks below it.
 #define BAND_BLOCKS 4U
 
 INLINE uint2 block_corner(const __constant Tile* tile, u32 block) {
   const uint2 count = ((uint2)(tile->size[0], tile->size[1]) + BLOCK_SIDE - 1) / BLOCK_SIDE;
+  if (block >= count.x * count.y) return (uint2)(0, count.y * BLOCK_SIDE);
   const u32 top = block / (count.x * BAND_BLOCKS) * BAND_BLOCKS;
   const u32 in_band = block - top * count.x;
   const u32 height = min(count.y - top, BAND_BLOCKS);
@@ -39,13 +51,4 @@ INLINE u32 pack_pixel(u32 tile_slot, uint2 point) {
 INLINE u32 slot_of(u32 pixel) { return pixel >> 2 * TILE_SIDE_BITS; }
 INLINE uint2 point_of(u32 pixel) {
   return (uint2)(pixel, pixel >> TILE_SIDE_BITS) & ((1U << TILE_SIDE_BITS) - 1);
-}
-
-// The first sample is the pixel's centre. The others follow the plastic-number sequence (Roberts,
-// 2018), from a place that the seed picks.
-INLINE float2 sample_point(const __constant Tile* tile, u32 sample) {
-  if (sample == 0) return 0.5f;
-  const uint2 turns =
-      (uint2)(0xC13FA9A9U, 0x91E10DA6U) * (sample + tile->seed * 0x9E3779B1U) + 0x80000000U;
-  return convert_float2(turns >> 8) * 0x1p-24f;
 }

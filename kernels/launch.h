@@ -5,7 +5,7 @@
 // NOLINTBEGIN(modernize-*): OpenCL C has no modern C++
 
 #ifndef __OPENCL_VERSION__
-#include "kernels/layout.h"
+#include "kernels/distortion.h"
 namespace octavo {
 #endif
 
@@ -16,12 +16,14 @@ namespace octavo {
 // Pixels are traced in square blocks, each with one beam.
 #define BLOCK_SIDE 8U
 #define BLOCK_PIXELS 64U
-#define MAX_TILE_SLOTS 8U
+#define MAX_TILE_SLOTS 128U
 #define TILE_SIDE_BITS 12U
+#define MAX_TILE_SIDE ((1U << TILE_SIDE_BITS) - BLOCK_SIDE)
 
 #define SHADING_NONE 0U
 #define SHADING_FLAT 1U
 #define SHADING_LIT 2U
+#define SHADING_PATH 3U
 
 OCTAVO_STRUCT(Scene) {
   Node root;
@@ -47,8 +49,19 @@ OCTAVO_FUNCTION u32 table_home(Scene scene, u32 page) {
   return (u32)((u64)(page * scene.table_multiplier) * scene.table_entries >> 32);
 }
 
-// A rectangle of one frame, and all that its pixels depend on. Lengths are in voxels. The ray of
-// the point (x, y), in pixels from the frame's centre, starts at origin_cell + origin +
+// The frame buffer holds planes of whole tiles: colours, depths, sums of samples, and surfaces. A
+// surface is two words: the voxel's colour with an alpha of 255, or 0; and the normal's components
+// plus 1, times NORMAL_STEPS.
+#define NO_PLANE 0xFFFFFFFFU
+#define NORMAL_BITS 10U
+#define NORMAL_STEPS 511
+
+// Occlusion is blended over a square that begins OCCLUSION_LEAD pixels before a pixel.
+#define OCCLUSION_SIDE 4U
+#define OCCLUSION_LEAD 1U
+
+// A rectangle of one frame, and with the Look all that its pixels depend on. Lengths are in voxels.
+// The ray of the point (x, y), in pixels from the frame's centre, starts at origin_cell + origin +
 // x * origin_per_x + y * origin_per_y. Its direction is made likewise, and no component passes 1.
 // Vectors have a fourth, unused element, so that each is one load.
 OCTAVO_STRUCT(Tile) {
@@ -61,8 +74,6 @@ OCTAVO_STRUCT(Tile) {
   float direction_per_y[4];
   float lod_eye[4];  // from the root's centre
   float lod_forward[4];
-  float sun[4];
-  float up[4];
   // A cell is drawn as a leaf if its children are smaller than lod_size + lod_size_per_depth *
   // depth.
   float lod_size;
@@ -74,19 +85,30 @@ OCTAVO_STRUCT(Tile) {
   float frame_centre[2];
   u32 corner[2];
   u32 size[2];
-  u32 first_pixel;  // in the frame buffers
+  u32 color_plane;  // where each starts, in words
+  u32 depth_plane;
+  u32 surface_plane;
+  // Many samples are taken in passes, which keeps launches short. A pass may draw a pixel twice, so
+  // it does not overwrite the sums that it starts from.
+  u32 earlier_sums_plane;
+  u32 sums_plane;
+  u32 first_sample;
+  u32 end_sample;
   u32 samples;
+  u32 sample_spacing;  // 2^32 / samples
   u32 seed;
-  u32 has_depth;
+  Distortion distortion;
   u32 has_beams;
+  u32 blends_occlusion;
 }
 __attribute__((aligned(16)));
 
-// One launch resumes the suspended paths, then starts the pixels of some blocks of one tile.
+// One launch resumes the suspended paths, then starts the pixels of some blocks. Those are numbered
+// through all slots, so they may be of several tiles.
 OCTAVO_STRUCT(Round) {
   u32 number;
   u32 resumed_paths;
-  u32 tile_slot;
+  u32 blocks_per_slot;
   u32 first_block;
   u32 block_count;
   u32 room_for_new_paths;
@@ -117,7 +139,7 @@ OCTAVO_STRUCT(Feedback) {
 };
 
 #define SCATTER_ITEMS_PER_PAGE (PAGE_WORDS / 8)
-#define PATH_BYTES 128U
+#define PATH_BYTES 144U
 
 // A ray of a query starts at cell + offset. No component of its direction passes 1.
 OCTAVO_STRUCT(RayQuery) {

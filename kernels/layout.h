@@ -166,6 +166,8 @@ OCTAVO_FUNCTION u32 child_value(const OCTAVO_GLOBAL u8* page, u32 cell, u64 mask
 
 // The colour of every voxel of a file without attributes, and of surfaces without a material.
 #define DEFAULT_COLOR 0xCCCCCCU
+// A normal of under half its length, such as this, leaves a voxel its own faces.
+#define NO_NORMAL 0x808080U
 
 #ifndef __OPENCL_VERSION__
 static_assert(sizeof(Node) == 16 && PAGE_BYTES == PAGE_WORDS * WORD_BYTES);

@@ -1,154 +1,239 @@
-// The rays of one pixel, in turn: for each sample a camera ray, and perhaps a shadow ray.
+// The rays of one sample. Each surface that it meets sends one to the sun, perhaps one to a lamp or
+// the environment map, and one in a diffuse direction. With SHADING_PATH that one leads to the next
+// surface; with SHADING_LIT it only finds how much of the sky is hidden nearby.
 
-// What one launch works on.
+#define CAMERA_RAY 0U
+// Each way along a normal whose side is in doubt: the wrong way soon meets the surface itself.
+#define SIDE_RAY 1U
+#define OTHER_SIDE_RAY 2U
+#define SIDE_REACH_IN_CLEARANCES 3.0f
+// With SHADING_PATH, even the way off a surface is traced, or light would get through a wall that
+// lies beside it.
+#define CLEARANCE_RAY 3U
+#define SUN_RAY 4U
+#define LIGHT_RAY 5U
+#define DIFFUSE_RAY 6U
+
+#define PAIRS_PER_BOUNCE 5U
+#define BOUNCES_BEFORE_ROULETTE 2U
+
+// All that a pixel needs to go on, beside its ray.
 typedef struct {
-  const Round* round;
+  Sums sums;
+  float3 throughput;  // with the colour of the last surface
+  float3 normal;      // of that surface
+  float earliest;     // from the block's beam
+  u32 pixel;
+  u32 sample;
+  u32 bounces;  // the surfaces so far
+  u32 ray_kind;
+  bool is_new;  // in this launch
+} Path;
+
+// What all paths of a launch share.
+typedef struct {
   const __constant Tile* tiles;
-  const __global BlockStart* starts;
-  __global u32* colors;
-  __global float* depths;
-  const __global SavedPaths* resumed;
-  __global SavedPaths* suspended;
-  Stacks stacks;
-  Tasks tasks;
-  u32 first_pixel_task;
-} Launch;
+  const __global Look* look;
+  __global u32* frames;
+} Stage;
 
-INLINE const __constant Tile* tile_of(const Launch* launch, const Path* path) {
-  return &launch->tiles[slot_of(path->pixel)];
+INLINE const __constant Tile* tile_of(const Stage* stage, const Path* path) {
+  return &stage->tiles[slot_of(path->pixel)];
 }
 
-INLINE u32 place_in_frame_buffer(const __constant Tile* tile, const Path* path) {
-  return tile->first_pixel + point_of(path->pixel).y * tile->size[0] + point_of(path->pixel).x;
-}
-
-INLINE u32 sample_count(const __constant Tile* tile) {
-  return SHADING == SHADING_NONE ? 1 : tile->samples;
-}
-
-INLINE void make_camera_ray(const __constant Tile* tile, const Path* path, Ray* ray) {
-  const u32 sample = SHADING == SHADING_NONE ? 0 : path->sample;
-  const float2 point = image_point(tile, point_of(path->pixel), sample_point(tile, sample));
+INLINE void make_camera_ray(const __constant Tile* tile, Path* path, Ray* ray) {
+  const float2 within = SHADING == SHADING_NONE ? 0.5f : point_in_pixel(tile, path->sample);
+  const float2 point = image_point(tile, point_of(path->pixel), within);
   ray->cell = load3(tile->origin_cell);
   ray->offset = camera_offset(tile, point);
   ray->direction = camera_direction(tile, point);
   ray->earliest = path->earliest;
+  path->ray_kind = CAMERA_RAY;
+  path->bounces = 0;
 }
 
-INLINE void write_depth(const Launch* launch, const Path* path, float depth) {
-  const __constant Tile* tile = tile_of(launch, path);
-  if (SHADING == SHADING_NONE || (tile->has_depth && path->sample == 0))
-    launch->depths[place_in_frame_buffer(tile, path)] = depth;
+// How far the path's ray needs to look.
+INLINE float reach_of(const Space* space, const Stage* stage, const Path* path, const Rays* rays,
+                      u32 lane) {
+  if (SHADING == SHADING_LIT && path->ray_kind == DIFFUSE_RAY) return stage->look->occlusion_radius;
+  if (path->ray_kind == CAMERA_RAY || path->ray_kind > CLEARANCE_RAY) return NEVER;
+  const float3 origin =
+      from_root_centre(space, vector_in(rays->signs, lane), vector_in(rays->cell, lane));
+  return (path->ray_kind == CLEARANCE_RAY ? 1 : SIDE_REACH_IN_CLEARANCES) *
+         clearance_of(tile_of(stage, path), origin, path->normal,
+                      space->scene.channels > CHANNEL_NORMAL);
 }
 
-INLINE void add_miss(const Launch* launch, Path* path) {
-  write_depth(launch, path, 0);
-  if (SHADING == SHADING_LIT) path->light += LIT_BACKGROUND;
+INLINE void miss_centre(const Stage* stage, const Path* path) {
+  if (SHADING != SHADING_NONE && path->sample > 0) return;
+  write_depth(stage->frames, tile_of(stage, path), path->pixel, 0);
+  write_surface(stage->frames, tile_of(stage, path), path->pixel, 0, 0);
+  if (blends_occlusion(tile_of(stage, path))) {
+    const Occlusion none = {{0, 0}, 0, 0};
+    *occlusion_of(stage->frames, tile_of(stage, path), path->pixel) = none;
+  }
 }
 
-// Adds the light of a camera ray's hit. Returns true if a shadow ray is to follow.
-INLINE bool add_hit(const Space* space, const Launch* launch, const Rays* rays, const Hits* hits,
-                    u32 lane, Path* path, Ray* next) {
-  const __constant Tile* tile = tile_of(launch, path);
-  write_depth(launch, path, fma(FLOAT_IN(rays->t, lane), tile->depth_per_t, tile->depth_at_origin));
+INLINE float2 next_pair(const Stage* stage, const Path* path, u32 pair) {
+  const __constant Tile* tile = tile_of(stage, path);
+  const Sampler sampler = {tile, point_in_frame(tile, point_of(path->pixel)), path->sample};
+  return sample_pair(&sampler, (path->bounces - 1) * PAIRS_PER_BOUNCE + pair);
+}
+
+// Light rays and diffuse rays find the same light. Each counts by its share of the chance that
+// either takes its direction (Veach's balance heuristic).
+INLINE float3 weight_of(const Space* space, const Stage* stage, const Path* path, const Ray* ray) {
+  if (!HAS_LIGHTS) return path->throughput;
+  const float diffuse = dot3(path->normal, ray->direction) * (1 / PI);
+  if (diffuse <= 0) return 0;
+  const float3 origin = (ray->cell - half_root_size(space)) + ray->offset;
+  return path->throughput *
+         (diffuse / (diffuse + light_density(stage->look, origin, ray->direction)));
+}
+
+// Adds the light that a hit emits, and makes it the path's surface. Returns false if the sample
+// ends there. Otherwise `ray` starts on it, and is the next unless its kind is still CAMERA_RAY.
+INLINE bool meet_surface(const Space* space, const Stage* stage, const Rays* rays, const Hits* hits,
+                         u32 lane, float3 weight, Path* path, Ray* ray) {
+  const __constant Tile* tile = tile_of(stage, path);
+  const bool is_first = SHADING != SHADING_PATH || path->ray_kind == CAMERA_RAY;
+  const float t = FLOAT_IN(rays->t, lane);
+  const bool is_centre = SHADING == SHADING_NONE || (is_first && path->sample == 0);
+  if (is_centre)
+    write_depth(stage->frames, tile, path->pixel, fma(t, tile->depth_per_t, tile->depth_at_origin));
   if (SHADING == SHADING_NONE) return false;
+  if (blends_occlusion(tile)) occlusion_of(stage->frames, tile, path->pixel)->t = t;
+
   Attributes attributes;
   load_attributes(space, rays, hits, lane, &attributes);
   const float3 albedo = to_linear(attributes.values[CHANNEL_COLOR]);
+  if (is_first) path->sums.w += 1;
   if (SHADING == SHADING_FLAT) {
-    path->light += albedo;
+    path->sums.xyz += albedo;
+    if (tile->surface_plane == NO_PLANE) return false;
+  } else if (space->scene.channels > CHANNEL_EMISSION) {
+    path->sums.xyz +=
+        weight * to_linear(attributes.values[CHANNEL_EMISSION]) * space->scene.emission_scale;
+  }
+  // A ray that starts inside a voxel has no side to leave by.
+  if (!is_first && (path->ray_kind == LIGHT_RAY || path->bounces == stage->look->bounces || t == 0))
     return false;
-  }
+
   const Contact contact = contact_of(space, rays, hits, lane);
-  float3 normal = contact.face;
-  const bool is_smooth =
-      space->scene.channels > CHANNEL_NORMAL && find_smooth_normal(&contact, &attributes, &normal);
-  path->light += albedo * ambient_light(tile, normal);
-  if (space->scene.channels > CHANNEL_EMISSION) {
-    path->light += to_linear(attributes.values[CHANNEL_EMISSION]) * space->scene.emission_scale;
+  const Side side = find_normal(&contact, &attributes, &path->normal);
+  if (is_centre)
+    write_surface(stage->frames, tile, path->pixel, attributes.values[CHANNEL_COLOR] | 0xFF000000U,
+                  path->normal);
+  if (SHADING == SHADING_FLAT) return false;
+  path->throughput = is_first ? albedo : path->throughput * albedo;
+  path->bounces = is_first ? 1 : path->bounces + 1;
+  ray->cell = contact.corner + half_root_size(space);
+  // On a crest the normal may lean over the cell, but not from the middle of the one in front.
+  ray->offset = side == IN_DOUBT
+                    ? fma(signs_of(contact.direction), 0.5f, contact.face) * contact.size
+                    : fma(contact.face, OFF_FACE * contact.size, contact.from_corner);
+  ray->direction = path->normal;
+  path->ray_kind = side == IN_DOUBT ? SIDE_RAY : CLEARANCE_RAY;
+  if (SHADING == SHADING_LIT && side != IN_DOUBT) {
+    ray->offset =
+        fma(path->normal, clearance_of(tile, contact.corner, path->normal, side == SMOOTH),
+            ray->offset);
+    path->ray_kind = CAMERA_RAY;
   }
-  const float sunward = dot3(normal, load3(tile->sun));
-  if (sunward <= 0) return false;
-  path->sunlight = albedo * SUN_LIGHT * sunward;
-  next->cell = contact.corner + half_root_size(space);
-  next->offset =
-      fma(normal, clearance_of(space, tile, &contact, normal, is_smooth), contact.from_corner);
-  next->direction = load3(tile->sun);
-  next->earliest = 0;
+  if (path->bounces <= BOUNCES_BEFORE_ROULETTE) return true;
+  const float survival = min(2 * max3(path->throughput), 1.0f);
+  if (next_pair(stage, path, 4).x >= survival) return false;
+  path->throughput /= survival;
   return true;
 }
 
-// Takes in the end of a lane's ray. Returns true if the same sample has another.
-INLINE bool end_ray(const Space* space, const Launch* launch, const Rays* rays, const Hits* hits,
-                    u32 lane, Path* path, Ray* next) {
-  const bool is_hit = (UINT_IN(rays->shift, lane) & HIT) != 0;
-  if (SHADING == SHADING_LIT && path->is_shadow_ray) {
-    if (!is_hit) path->light += path->sunlight;
-    path->is_shadow_ray = false;
-  } else if (is_hit) {
-    path->is_shadow_ray = add_hit(space, launch, rays, hits, lane, path, next);
+// With SHADING_LIT, a surface hides less of the sky the farther it is, and a plain sky is taken at
+// its mean over the surface, which has no noise.
+INLINE void add_sky(const Stage* stage, float3 direction, float3 weight, float open, Path* path) {
+  const __global Look* look = stage->look;
+  const float3 light =
+      weight *
+      (has_environment(look)
+           ? environment_light(look, environment_point(look, direction))
+           : sky_light(look, SHADING == SHADING_LIT ? path->normal * (2.0f / 3) : direction));
+  if (blends_occlusion(tile_of(stage, path))) {
+    write_occlusion(occlusion_of(stage->frames, tile_of(stage, path), path->pixel), light,
+                    path->normal, open);
   } else {
-    add_miss(launch, path);
+    path->sums.xyz += light * open;
   }
-  return SHADING == SHADING_LIT && path->is_shadow_ray;
 }
 
-// Returns false, after writing the pixel's colour, if that was its last sample.
-INLINE bool end_sample(const Launch* launch, Path* path) {
-  if (SHADING == SHADING_NONE) return false;
-  const __constant Tile* tile = tile_of(launch, path);
-  if (++path->sample < tile->samples) return true;
-  launch->colors[place_in_frame_buffer(tile, path)] = to_srgb(path->light / (float)tile->samples);
-  return false;
+// A ray into the surface brings no light. On a GPU it is sent all the same, and misses at once,
+// which keeps neighbouring paths at the same kind of ray.
+INLINE bool sends(const Path* path, Ray* ray) {
+  const bool is_outward = dot3(path->normal, ray->direction) > 0;
+  if (LANES == 1 && !is_outward) ray->earliest = NEVER;
+  return LANES == 1 || is_outward;
 }
 
-// Returns false if the pixel is outside its tile, or is done already because its beam met nothing.
-INLINE bool start_pixel(const Launch* launch, u32 task, Path* path) {
-  const BlockStart start = launch->starts[(task - launch->first_pixel_task) / BLOCK_PIXELS];
-  const Path empty = {0};
-  *path = empty;
-  path->pixel = start.pixel + pack_pixel(0, (uint2)(task, task / BLOCK_SIDE) % BLOCK_SIDE);
-  path->earliest = start.earliest;
-  path->is_new = true;
-  const __constant Tile* tile = tile_of(launch, path);
-  const uint2 point = point_of(path->pixel);
-  const uint2 size = {tile->size[0], tile->size[1]};
-  if (point.x >= size.x || point.y >= size.y) return false;
-  if (path->earliest != NEVER) return true;
-  do {
-    add_miss(launch, path);
-  } while (end_sample(launch, path));
-  return false;
+// Turns `ray` into the surface's next one. Returns false if there is none.
+INLINE bool leave_surface(const Space* space, const Stage* stage, Path* path, Ray* ray) {
+  const __global Look* look = stage->look;
+  if (path->ray_kind < SUN_RAY && max3(LOOK_VECTOR(look->sun_light)) > 0) {
+    path->ray_kind = SUN_RAY;
+    ray->direction = look->sun_spread > 0 ? sun_direction(look, next_pair(stage, path, 1))
+                                          : LOOK_VECTOR(look->sun);
+    if (sends(path, ray)) return true;
+  }
+  if (HAS_LIGHTS && path->ray_kind < LIGHT_RAY) {
+    path->ray_kind = LIGHT_RAY;
+    ray->direction = light_direction(look, (ray->cell - half_root_size(space)) + ray->offset,
+                                     next_pair(stage, path, 2), next_pair(stage, path, 3));
+    if (sends(path, ray)) return true;
+  }
+  if (path->ray_kind == DIFFUSE_RAY) return false;
+  path->ray_kind = DIFFUSE_RAY;
+  ray->direction = diffuse_direction(path->normal, next_pair(stage, path, 0));
+  return true;
 }
 
-// Gives a lane whose ray has ended the next one: of its pixel, or else of the next task.
-INLINE void serve_lane(const Space* space, const Launch* launch, const Hits* hits, Path* path,
-                       Rays* rays, u32 lane) {
-  Ray next;
-  bool has_path = UINT_IN(rays->shift, lane) != UNUSED;
-#if PAGED
-  if (UINT_IN(rays->shift, lane) & AT_ABSENT_PAGE) {
-    suspend(space, launch->round, path, rays, lane, launch->suspended);
-    has_path = false;
+// After a ray along the normal, which met something at `t`. Returns true if it must be sent again.
+INLINE bool end_normal_ray(const Stage* stage, float t, float reach, Path* path, Ray* ray) {
+  if (t >= reach || path->ray_kind == CLEARANCE_RAY) {
+    const float share = path->ray_kind == CLEARANCE_RAY ? 0.999f : 1 / SIDE_REACH_IN_CLEARANCES;
+    ray->offset = fma(ray->direction, t < reach ? t / 2 : reach * share, ray->offset);
+    return false;
   }
-#endif
-  if (!has_path || !end_ray(space, launch, rays, hits, lane, path, &next)) {
-    has_path = has_path && end_sample(launch, path);
-    while (!has_path) {
-      u32 task = 0;
-      if (!take_task(&launch->tasks, &task)) {
-        UINT_IN(rays->shift, lane) = RETIRED;
-        return;
-      }
-      if (PAGED && task < launch->round->resumed_paths) {
-        resume(space, launch->stacks, launch->resumed, task, path, rays, lane);
-        choose_detail(space, tile_of(launch, path), rays, lane);
-        return;
-      }
-      has_path = task >= launch->first_pixel_task && start_pixel(launch, task, path);
-    }
-    make_camera_ray(tile_of(launch, path), path, &next);
+  ray->direction = path->normal = -path->normal;
+  ++path->ray_kind;
+  if (path->sample == 0 && path->bounces == 1)
+    write_normal(stage->frames, tile_of(stage, path), path->pixel, path->normal);
+  return true;
+}
+
+// Takes in the end of a lane's ray. Returns true if the sample has another, which is then in `ray`.
+INLINE bool end_ray(const Space* space, const Stage* stage, const Rays* rays, const Hits* hits,
+                    u32 lane, Path* path, Ray* ray) {
+  const bool is_hit = (UINT_IN(rays->shift, lane) & HIT) != 0;
+  const float t = is_hit ? FLOAT_IN(rays->t, lane) : NEVER;
+  const float reach = FLOAT_IN(rays->reach, lane);
+  const u32 kind = SHADING < SHADING_LIT ? CAMERA_RAY : path->ray_kind;
+  if (kind != CAMERA_RAY) recall_ray(space, rays, lane, ray);
+  ray->earliest = 0;
+  const float3 weight = kind > SUN_RAY ? weight_of(space, stage, path, ray) : 1;
+
+  const bool sees_surfaces =
+      SHADING == SHADING_PATH ? kind == CAMERA_RAY || kind > SUN_RAY : kind == CAMERA_RAY;
+  if (is_hit && sees_surfaces) {
+    if (!meet_surface(space, stage, rays, hits, lane, weight, path, ray) && kind != LIGHT_RAY)
+      return false;
+    if (path->ray_kind == SIDE_RAY || path->ray_kind == CLEARANCE_RAY) return true;
+  } else if (kind == CAMERA_RAY) {
+    miss_centre(stage, path);
+    return false;
+  } else if (kind < SUN_RAY) {
+    if (end_normal_ray(stage, t, reach, path, ray)) return true;
+  } else if (kind > SUN_RAY) {
+    add_sky(stage, ray->direction, weight, t < reach ? t / reach : 1, path);
+  } else if (!is_hit) {
+    const float sunward = max(dot3(path->normal, ray->direction), 0.0f);
+    path->sums.xyz += path->throughput * LOOK_VECTOR(stage->look->sun_light) * sunward;
   }
-  aim(space, &next, rays, lane);
-  choose_detail(space, tile_of(launch, path), rays, lane);
+  return leave_surface(space, stage, path, ray);
 }

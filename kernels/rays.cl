@@ -36,6 +36,7 @@ typedef struct {
   Floats lagging_offset[3];  // less one half, since adding to a coordinate rounds to nearest
   Floats signs[3];
   Uints flip;
+  Floats reach;  // in the light, a ray may count as a miss once it is this far
   Detail detail;
 
   Floats position[3];
@@ -57,6 +58,7 @@ INLINE void clear_rays(Rays* rays) {
   const Rays zeros = {0};
   *rays = zeros;
   rays->shift = UNUSED;
+  rays->reach = NEVER;
 }
 
 INLINE void aim(const Space* space, const Ray* ray, Rays* rays, u32 lane) {
@@ -74,6 +76,14 @@ INLINE void aim(const Space* space, const Ray* ray, Rays* rays, u32 lane) {
   UINT_IN(rays->flip, lane) = flip_of(ray->direction);
   FLOAT_IN(rays->t, lane) = ray->earliest;
   UINT_IN(rays->shift, lane) = AIMED;
+}
+
+// What a lane was aimed with, but for rounding.
+INLINE void recall_ray(const Space* space, const Rays* rays, u32 lane, Ray* ray) {
+  const float3 signs = vector_in(rays->signs, lane);
+  ray->cell = from_root_centre(space, signs, vector_in(rays->cell, lane)) + half_root_size(space);
+  ray->offset = signs * (vector_in(rays->lagging_offset, lane) + (0.5f + LAG));
+  ray->direction = signs * vector_in(rays->lagging_speed, lane);
 }
 
 // For a ray that has been aimed. Without HAS_LOD, every ray sees full detail.

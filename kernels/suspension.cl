@@ -1,15 +1,5 @@
-// A path that meets an absent page waits in a queue, and goes on in a later launch.
-
-// All that a pixel needs to go on, beside its ray.
-typedef struct {
-  float3 light;     // summed over the samples so far
-  float3 sunlight;  // to add if the shadow ray gets through
-  u32 pixel;
-  u32 sample;
-  bool is_shadow_ray;
-  bool is_new;     // in this launch
-  float earliest;  // from its block's beam
-} Path;
+// A path that meets an absent page waits in a queue, and goes on in a later launch. It is saved
+// with global indices only, so pages may move while it waits.
 
 // Paths are stored word by word, a block of them interleaved. Neighbours then write neighbouring
 // words, and no vector store ties up registers for the whole kernel.
@@ -17,58 +7,61 @@ typedef struct {
   float words[PATH_BYTES / 4][BLOCK_PIXELS];
 } SavedPaths;
 
-INLINE void save(float3 value, u32 first_word, __global float* words) {
-  words[first_word * BLOCK_PIXELS] = value.x;
-  words[(first_word + 1) * BLOCK_PIXELS] = value.y;
-  words[(first_word + 2) * BLOCK_PIXELS] = value.z;
+INLINE void save(float3 value, u32 triple, __global float* words) {
+  words[3 * triple * BLOCK_PIXELS] = value.x;
+  words[(3 * triple + 1) * BLOCK_PIXELS] = value.y;
+  words[(3 * triple + 2) * BLOCK_PIXELS] = value.z;
 }
 
-INLINE float3 restore(u32 first_word, const __global float* words) {
-  return (float3)(words[first_word * BLOCK_PIXELS], words[(first_word + 1) * BLOCK_PIXELS],
-                  words[(first_word + 2) * BLOCK_PIXELS]);
+INLINE float3 restore(u32 triple, const __global float* words) {
+  return (float3)(words[3 * triple * BLOCK_PIXELS], words[(3 * triple + 1) * BLOCK_PIXELS],
+                  words[(3 * triple + 2) * BLOCK_PIXELS]);
 }
 
-// It holds global indices only, so pages may move while it waits.
 INLINE void save_path(const Path* path, const Rays* rays, u32 lane, __global float* words) {
   const Node node = node_in(&rays->node, lane);
-  const u32 counters =
-      path->sample << 16 | (UINT_IN(rays->shift, lane) & SHIFT_BITS) << 1 | path->is_shadow_ray;
+  const u32 counters = path->sample << 16 | path->bounces << 8 | path->ray_kind << 5 |
+                       (UINT_IN(rays->shift, lane) & SHIFT_BITS);
   save(vector_in(rays->cell, lane), 0, words);
-  save(vector_in(rays->rate, lane), 3, words);
-  save(vector_in(rays->time_at_cell, lane), 6, words);
-  save(vector_in(rays->lagging_speed, lane) * vector_in(rays->signs, lane), 9, words);
-  save(vector_in(rays->lagging_offset, lane), 12, words);
-  save(vector_in(rays->position, lane), 15, words);
-  save(path->light, 18, words);
-  save(path->sunlight, 21, words);
-  save((float3)(as_float2(node.mask), FLOAT_IN(rays->t, lane)), 24, words);
-  save((float3)(as_float2(node.link_and_slab - LINK_ABSENT), path->earliest), 27, words);
-  words[30 * BLOCK_PIXELS] = as_float(path->pixel);
-  words[31 * BLOCK_PIXELS] = as_float(counters);
+  save(vector_in(rays->rate, lane), 1, words);
+  save(vector_in(rays->time_at_cell, lane), 2, words);
+  save(vector_in(rays->lagging_speed, lane) * vector_in(rays->signs, lane), 3, words);
+  save(vector_in(rays->lagging_offset, lane), 4, words);
+  save(vector_in(rays->position, lane), 5, words);
+  save((float3)(as_float2(node.mask), FLOAT_IN(rays->t, lane)), 6, words);
+  save((float3)(as_float2(node.link_and_slab - LINK_ABSENT), path->earliest), 7, words);
+  save((float3)(as_float(path->pixel), as_float(counters), path->sums.w), 8, words);
+  save(path->sums.xyz, 9, words);
+  if (SHADING < SHADING_LIT) return;
+  save(path->throughput, 10, words);
+  save(path->normal, 11, words);
 }
 
 INLINE void resume(const Space* space, Stacks stacks, const __global SavedPaths* queue, u32 index,
                    Path* path, Rays* rays, u32 lane) {
   const __global float* words = &queue[index / BLOCK_PIXELS].words[0][index % BLOCK_PIXELS];
+  const u32 counters = as_uint(restore(8, words).y);
   put_vector(rays->cell, lane, restore(0, words));
-  put_vector(rays->rate, lane, restore(3, words));
-  put_vector(rays->time_at_cell, lane, restore(6, words));
-  put_vector(rays->lagging_speed, lane, fabs(restore(9, words)));
-  put_vector(rays->signs, lane, signs_of(restore(9, words)));
-  UINT_IN(rays->flip, lane) = flip_of(restore(9, words));
-  put_vector(rays->lagging_offset, lane, restore(12, words));
-  put_vector(rays->position, lane, restore(15, words));
-  path->light = restore(18, words);
-  path->sunlight = restore(21, words);
-  FLOAT_IN(rays->t, lane) = restore(24, words).z;
-  path->earliest = restore(27, words).z;
-  path->pixel = as_uint(words[30 * BLOCK_PIXELS]);
-  const u32 counters = as_uint(words[31 * BLOCK_PIXELS]);
+  put_vector(rays->rate, lane, restore(1, words));
+  put_vector(rays->time_at_cell, lane, restore(2, words));
+  put_vector(rays->lagging_speed, lane, fabs(restore(3, words)));
+  put_vector(rays->signs, lane, signs_of(restore(3, words)));
+  UINT_IN(rays->flip, lane) = flip_of(restore(3, words));
+  put_vector(rays->lagging_offset, lane, restore(4, words));
+  put_vector(rays->position, lane, restore(5, words));
+  FLOAT_IN(rays->t, lane) = restore(6, words).z;
+  const Node node = {as_ulong(restore(6, words).xy), as_ulong(restore(7, words).xy)};
+  resume_walk(space, stacks, node, counters & SHIFT_BITS, rays, lane);
+  path->earliest = restore(7, words).z;
+  path->pixel = as_uint(restore(8, words).x);
+  path->sums = (Sums)(restore(9, words), restore(8, words).z);
   path->sample = counters >> 16;
-  path->is_shadow_ray = counters & 1;
+  path->bounces = counters >> 8 & 255;
+  path->ray_kind = counters >> 5 & 7;
   path->is_new = false;
-  const Node node = {as_ulong(restore(24, words).xy), as_ulong(restore(27, words).xy)};
-  resume_walk(space, stacks, node, counters >> 1 & 30, rays, lane);
+  if (SHADING < SHADING_LIT) return;
+  path->throughput = restore(10, words);
+  path->normal = restore(11, words);
 }
 
 #if PAGED

@@ -144,6 +144,8 @@ INLINE void take_turn(const Space* space, Stacks stacks, bool are_coherent, Rays
     visit_child(space, stacks, is_set && !ends, &child, are_coherent, rays, &step);
   }
   step_on(stacks, step.until > rays->t, step.shift, step.until, rays);
+  if (SHADING >= SHADING_LIT)
+    rays->shift = walks && rays->t > rays->reach ? SHIFT_BITS : rays->shift;
 }
 
 // Takes the rays that have been aimed into the tree. They start near a surface, so on the way down

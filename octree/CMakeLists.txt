@@ -25,6 +25,7 @@ add_library(octavo_octree STATIC
   io/parallel.cpp
   io/scratch.cpp
   octree_file.cpp
+  overview.cpp
   page_codec.cpp
   slab.cpp
   tree_walk.cpp
@@ -32,5 +33,5 @@ add_library(octavo_octree STATIC
   verify.cpp)
 target_include_directories(octavo_octree PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(octavo_octree
-  PUBLIC fmt::fmt glm::glm
+  PUBLIC Threads::Threads fmt::fmt glm::glm
   PRIVATE PkgConfig::stb PkgConfig::xxhash PkgConfig::zstd TBB::tbb)

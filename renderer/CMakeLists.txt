@@ -1,7 +1,8 @@
 # In the order in which they are joined into one program.
 set(kernel_files
-  prelude.cl layout.h launch.h mapping.cl lanes.cl geometry.cl rays.cl traversal.cl tasks.cl
-  camera.cl beam.cl shading.cl suspension.cl path.cl render.cl query.cl scatter.cl)
+  prelude.cl layout.h distortion.h launch.h look.h mapping.cl lanes.cl geometry.cl rays.cl
+  traversal.cl tasks.cl camera.cl beam.cl color.cl sampling.cl surface.cl lights.cl film.cl
+  occlusion.cl path.cl suspension.cl pixels.cl render.cl query.cl scatter.cl)
 list(TRANSFORM kernel_files PREPEND "${PROJECT_SOURCE_DIR}/kernels/")
 # The same as one file of includes, for clang-tidy.
 list(JOIN kernel_files "\"\n#include \"" includes)
@@ -15,26 +16,49 @@ add_custom_command(
   VERBATIM)
 
 add_library(octavo_renderer STATIC
+  batch/batch.cpp
+  batch/dataset.cpp
+  batch/folder.cpp
+  batch/frame_writer.cpp
+  batch/shard.cpp
   chunk_pool.cpp
   context.cpp
   device.cpp
   device_plan.cpp
+  environment.cpp
   frame_loop.cpp
-  image.cpp
+  images/exr_encoder.cpp
+  images/frame_files.cpp
+  images/image.cpp
+  images/layers.cpp
+  images/npy_encoder.cpp
+  images/row_png_encoder.cpp
+  images/stb_encoder.cpp
+  lamps.cpp
+  look.cpp
   page_loader.cpp
   page_table.cpp
-  png.cpp
   ray_setup.cpp
   renderer.cpp
   residency.cpp
+  shot_cutter.cpp
+  tile_slots.cpp
   "${CMAKE_CURRENT_BINARY_DIR}/kernel_source.cpp")
+target_compile_definitions(octavo_renderer PUBLIC OCTAVO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(octavo_renderer
-  PUBLIC octavo_scenes OpenCL::OpenCL Threads::Threads
-  PRIVATE PkgConfig::deflate PkgConfig::stb)
+  PUBLIC octavo_scenes OpenCL::OpenCL
+  PRIVATE OpenEXR::OpenEXR PkgConfig::deflate PkgConfig::spng PkgConfig::stb PkgConfig::xxhash)
 
-add_library(octavo_options STATIC cli/options.cpp cli/terminal.cpp)
-target_link_libraries(octavo_options PUBLIC octavo_renderer CLI11::CLI11 nlohmann_json::nlohmann_json)
+add_library(octavo_options STATIC
+  cli/command_line.cpp cli/option_kinds.cpp cli/options.cpp cli/terminal.cpp)
+target_link_libraries(octavo_options PUBLIC octavo_renderer CLI11::CLI11)
 
-add_executable(octavo cli/file_commands.cpp cli/main.cpp cli/render_commands.cpp)
-target_compile_definitions(octavo PRIVATE OCTAVO_VERSION="${PROJECT_VERSION}")
+add_executable(octavo
+  cli/batch_command.cpp
+  cli/devices_command.cpp
+  cli/drawing_arguments.cpp
+  cli/file_commands.cpp
+  cli/main.cpp
+  cli/render_command.cpp
+  cli/scene_file.cpp)
 target_link_libraries(octavo PRIVATE octavo_options)

@@ -53,12 +53,13 @@ cl::Program Context::build_program(const Variant& variant, std::string_view extr
   if (device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_compiler_options") != std::string::npos) {
     options += "-cl-nv-maxrregcount=64 ";
   }
+  const std::string defines = fmt::format(
+      "#define PAGED {:d}\n#define SHADING {}U\n#define HAS_LOD {:d}\n#define HAS_LIGHTS {:d}\n"
+      "#define HAS_LENS {:d}\n#define LANES {}\n",
+      variant.is_paged, variant.shading, variant.has_lod, variant.has_lights, variant.has_lens,
+      lanes);
   cl::Program program(
-      context,
-      fmt::format(
-          "#define PAGED {:d}\n#define SHADING {}U\n#define HAS_LOD {:d}\n#define LANES {}\n{}{}{}",
-          variant.is_paged, variant.shading, variant.has_lod, lanes, chunk_macros(), kKernelSource,
-          extra_source));
+      context, fmt::format("{}{}{}{}", defines, chunk_macros(), kKernelSource, extra_source));
   try {
     program.build(device, options.c_str());
   } catch (const cl::BuildError& failure) {

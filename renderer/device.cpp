@@ -79,8 +79,8 @@ DeviceInfo choose_device(const std::vector<DeviceInfo>& devices, const std::stri
   std::vector<std::string> names;
   for (const DeviceInfo& device : devices) {
     names.push_back(fmt::format("{} ({}, {})", device.index, device.name, device.kind_name()));
-    const bool fits =
-        wish.empty() || wish == device.kind_name() || wish == std::to_string(device.index);
+    const bool fits = wish.empty() || wish == "all" || wish == device.kind_name() ||
+                      wish == std::to_string(device.index);
     if (fits && (best == nullptr || rank_of(device) > rank_of(*best))) best = &device;
   }
   if (best != nullptr) return *best;
@@ -89,6 +89,18 @@ DeviceInfo choose_device(const std::vector<DeviceInfo>& devices, const std::stri
                   ? ". Install the GPU's OpenCL driver; in a container with NVIDIA's, set "
                     "OCL_ICD_VENDORS=libnvidia-opencl.so.1"
                   : "");
+}
+
+std::vector<DeviceInfo> choose_devices(const std::vector<DeviceInfo>& devices,
+                                       const std::string& wish, std::optional<u32> turn) {
+  std::vector<DeviceInfo> gpus = devices;
+  std::erase_if(gpus,
+                [](const DeviceInfo& device) { return device.kind != DeviceInfo::Kind::kGpu; });
+  if (wish == "all") return gpus.empty() ? devices : gpus;
+  const DeviceInfo best = choose_device(devices, wish);
+  std::erase_if(gpus, [&](const DeviceInfo& device) { return device.name != best.name; });
+  const bool takes_turns = turn && !gpus.empty() && (wish.empty() || wish == "gpu");
+  return {takes_turns ? gpus[turn.value_or(0) % gpus.size()] : best};
 }
 
 }  // namespace octavo

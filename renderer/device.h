@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,7 +31,13 @@ struct DeviceInfo {
 /// All devices that can build kernels. Throws, saying what to install, if there is none.
 std::vector<DeviceInfo> list_devices();
 
-/// `wish` is "gpu", "cpu", an index, or empty for the best GPU and failing that the best other.
+/// `wish` is "gpu", "cpu", an index, or "all" or empty for the best GPU and failing that the best
+/// other.
 DeviceInfo choose_device(const std::vector<DeviceInfo>& devices, const std::string& wish);
+
+/// "all" is every GPU, or every device if there is none. Any other wish is one device. With `turn`,
+/// and no wish for a certain device, GPUs like the best one take turns.
+std::vector<DeviceInfo> choose_devices(const std::vector<DeviceInfo>& devices,
+                                       const std::string& wish, std::optional<u32> turn = {});
 
 }  // namespace octavo

@@ -1,5 +1,7 @@
 #include "renderer/ray_setup.h"
 
+#include <algorithm>
+
 #include "octree/error.h"
 
 namespace octavo {
@@ -7,7 +9,6 @@ namespace {
 
 // Keeps the kernels' products finite.
 constexpr double kFarthestVoxels = 0x1p50;
-const glm::dvec3 kSunWithYUp(-0.32, 0.86, 0.22);
 
 void store(const glm::dvec3& value, std::span<float> floats) {
   for (int axis = 0; axis < 3; ++axis) {
@@ -33,35 +34,69 @@ glm::dvec2 depth_range(const Grid& grid, const glm::dvec3& eye, const glm::dvec3
   return glm::max(glm::dvec2(centre - reach, centre + reach), 0.0);
 }
 
+// Looks along the image's border, where a lens distorts most.
+Distortion distortion_of(const Lens& lens) {
+  constexpr int kPointsPerSide = 8;
+  constexpr float kMostErrorPixels = 0.05F;
+  const auto narrow = [](double value) { return static_cast<float>(value); };
+  Distortion distortion{{narrow(lens.radial[0]), narrow(lens.radial[1]), narrow(lens.radial[2])},
+                        {narrow(lens.tangential[0]), narrow(lens.tangential[1])},
+                        {narrow(lens.focal.x), narrow(lens.focal.y)},
+                        0};
+  for (int index = 0; index < 4 * (kPointsPerSide + 1); ++index) {
+    glm::dvec2 share(index % 2, std::floor(index / 4.0) / kPointsPerSide);
+    if (index % 4 >= 2) std::swap(share.x, share.y);
+    glm::vec2 point = (share * glm::dvec2(lens.size) - lens.centre) / lens.focal;
+    if (!(std::sqrt(undistort(&distortion, &point.x, &point.y)) * distortion.focal[0] <
+          std::max(kMostErrorPixels, 4e-6F * distortion.focal[0]))) {
+      throw Error("its distortion is so strong that the edge of the image has no rays");
+    }
+    distortion.widest =
+        std::max({distortion.widest, 1.1F * std::abs(point.x), 1.1F * std::abs(point.y)});
+  }
+  return distortion;
+}
+
 }  // namespace
 
 Tile describe_frame(const Header& header, const Camera& camera, const ImageSettings& settings) {
   const Grid grid = header.grid();
   const auto [right, up, forward] = camera.basis();
   const glm::dvec3 eye = grid.to_voxels(camera.eye);
-  const glm::dvec2 half_image = glm::dvec2(settings.size) / 2.0;
-  // The width of a pixel is pixel_size + pixel_slope * depth.
-  const double pixel_size = camera.ortho_height.value_or(0) / grid.voxel_size / settings.size.y;
-  const double pixel_slope = camera.ortho_height ? 0 : camera.tan_half_fov() / half_image.y;
-  const glm::dvec3 spread = glm::abs(right) * half_image.x + glm::abs(up) * half_image.y;
-  const double scale = 1 / largest(glm::abs(forward) + spread * pixel_slope);
+  const Lens lens = camera.lens_for(settings.size);
+  if (lens.size.x > settings.size.x || lens.size.y > settings.size.y ||
+      (lens.distorts() && !settings.has_distortion))
+    throw Error("the renderer was not set up for this camera's size or distortion");
+  Tile tile{};
+  // The sides of a pixel are pixel_size + pixel_slope * depth.
+  const glm::dvec2 pixel_size =
+      camera.ortho_height ? 1.0 / (lens.focal * grid.voxel_size) : glm::dvec2(0);
+  const glm::dvec2 pixel_slope = camera.ortho_height ? glm::dvec2(0) : 1.0 / lens.focal;
+  glm::dvec2 widest = glm::max(lens.centre, glm::dvec2(lens.size) - lens.centre) * pixel_slope;
+  if (settings.has_distortion) {
+    tile.distortion = distortion_of(lens);
+    if (!camera.ortho_height) widest = glm::dvec2(tile.distortion.widest);
+  }
+  const double scale =
+      1 / largest(glm::abs(forward) + glm::abs(right) * widest.x + glm::abs(up) * widest.y);
   const glm::dvec2 depths = depth_range(grid, eye, forward);
 
-  Tile tile{};
   store_origin(eye + forward * depths.x, tile.origin_cell, tile.origin);
-  store(right * (pixel_size + pixel_slope * depths.x), tile.origin_per_x);
-  store(-up * (pixel_size + pixel_slope * depths.x), tile.origin_per_y);
+  store(right * (pixel_size.x + pixel_slope.x * depths.x), tile.origin_per_x);
+  store(-up * (pixel_size.y + pixel_slope.y * depths.x), tile.origin_per_y);
   store(forward * scale, tile.direction);
-  store(right * pixel_slope * scale, tile.direction_per_x);
-  store(-up * pixel_slope * scale, tile.direction_per_y);
+  store(right * pixel_slope.x * scale, tile.direction_per_x);
+  store(-up * pixel_slope.y * scale, tile.direction_per_y);
   tile.last_time = static_cast<float>((depths.y - depths.x) / scale * 1.01);
   tile.depth_at_origin = static_cast<float>(depths.x * grid.voxel_size);
   tile.depth_per_t = static_cast<float>(scale * grid.voxel_size);
 
   store(eye - grid.root().size() / 2.0, tile.lod_eye);
   store(forward, tile.lod_forward);
-  tile.lod_size = static_cast<float>(std::min(settings.lod_pixels * pixel_size, kFarthestVoxels));
-  tile.lod_size_per_depth = static_cast<float>(std::min(settings.lod_pixels * pixel_slope, 1e3));
+  tile.lod_size = static_cast<float>(
+      std::min(settings.lod_pixels * std::min(pixel_size.x, pixel_size.y), kFarthestVoxels));
+  tile.lod_size_per_depth = static_cast<float>(
+      std::min(settings.lod_pixels * std::min(pixel_slope.x, pixel_slope.y), 1e3));
   const double farthest = glm::length(eye - grid.root().size() / 2.0) + grid.root().size();
   const double largest_limit = tile.lod_size + tile.lod_size_per_depth * farthest;
   tile.widest_leaf_shift = 2;
@@ -70,15 +105,14 @@ Tile describe_frame(const Header& header, const Camera& camera, const ImageSetti
     tile.widest_leaf_shift += 2;
   }
 
-  const u32 up_axis = settings.up_axis.value_or(header.up_axis);
-  store(glm::normalize(from_y_up(kSunWithYUp, up_axis)), tile.sun);
-  store(from_y_up({0, 1, 0}, up_axis), tile.up);
-  tile.frame_centre[0] = static_cast<float>(half_image.x);
-  tile.frame_centre[1] = static_cast<float>(half_image.y);
-  tile.samples = settings.samples;
+  tile.frame_centre[0] = static_cast<float>(lens.centre.x);
+  tile.frame_centre[1] = static_cast<float>(lens.centre.y);
+  tile.samples = settings.shading == Shading::kNone ? 1 : settings.samples;
+  tile.sample_spacing = static_cast<u32>((u64{1} << 32) / tile.samples);
   tile.seed = settings.seed;
-  tile.has_depth = settings.has_depth ? 1 : 0;
-  tile.has_beams = settings.has_beams ? 1 : 0;
+  tile.blends_occlusion = settings.blends_occlusion() ? 1 : 0;
+  // A beam holds the rays of an ideal lens only.
+  tile.has_beams = settings.has_beams && !settings.has_distortion ? 1 : 0;
   return tile;
 }
 

@@ -8,7 +8,8 @@
 
 namespace octavo {
 
-/// All of a Tile except its rectangle and its place in the frame buffers.
+/// All of a Tile except its rectangle, its pass and its planes. Throws for a camera that has no
+/// image.
 Tile describe_frame(const Header& header, const Camera& camera, const ImageSettings& settings);
 
 struct RayHit {

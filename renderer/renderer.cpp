@@ -1,8 +1,8 @@
 #include "renderer/renderer.h"
 
-#include <map>
-
+#include "octree/io/machine.h"
 #include "renderer/frame_loop.h"
+#include "renderer/shot_cutter.h"
 
 namespace octavo {
 namespace {
@@ -11,14 +11,17 @@ constexpr u32 kQueryGroupsPerUnit = 18;
 
 const ImageSettings& checked(const ImageSettings& settings) {
   if (std::min(settings.size.x, settings.size.y) < 1 ||
-      std::max(settings.size.x, settings.size.y) > ImageSettings::kMaxSide) {
-    throw Error("an image has 1 to {} pixels a side", ImageSettings::kMaxSide);
+      std::max(settings.size.x, settings.size.y) > kMaxImageSide) {
+    throw Error("an image has 1 to {} pixels a side", kMaxImageSide);
   }
   if (settings.samples < 1 || settings.samples > ImageSettings::kMaxSamples) {
     throw Error("a pixel has 1 to {} samples", ImageSettings::kMaxSamples);
   }
-  if (settings.shading == Shading::kNone && !settings.has_depth) {
-    throw Error("an image needs shading or depth");
+  if (settings.shading == Shading::kNone && (!settings.has_depth || settings.has_surfaces)) {
+    throw Error("an image without shading has depth, and nothing else");
+  }
+  if (settings.lighting.bounces < 1 || settings.lighting.bounces > Lighting::kMaxBounces) {
+    throw Error("a path has 1 to {} bounces", Lighting::kMaxBounces);
   }
   return settings;
 }
@@ -30,24 +33,19 @@ bool is_out_of_memory(const cl::Error& failure) {
          failure.err() == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 }
 
-Tile tile_of_frame(Tile tile, glm::uvec2 corner, glm::uvec2 size) {
-  tile.corner[0] = corner.x;
-  tile.corner[1] = corner.y;
-  tile.size[0] = size.x;
-  tile.size[1] = size.y;
-  return tile;
-}
-
 }  // namespace
 
 // All that lives in one OpenCL context. A failed allocation may ruin that, so it is replaced whole.
 struct Renderer::Session {
-  Session(const DeviceInfo& device, const DevicePlan& plan, const OctreeFile& file)
-      : context(device),
-        program(context.build_program(plan.variant())),
+  explicit Session(const Renderer& owner)
+      : context(owner.device_),
+        program(
+            context.build_program({owner.plan_.is_paged, static_cast<u32>(owner.settings_.shading),
+                                   owner.settings_.lod_pixels > 0, owner.look_.has_lights(),
+                                   owner.settings_.has_distortion})),
         device_seconds(since_start.seconds()),
-        residency(context, plan, program, file),
-        loop(context, plan, program, residency) {}
+        residency(context, owner.plan_, program, owner.file_),
+        loop(context, owner.plan_, program, owner.look_, residency) {}
 
   Stopwatch since_start;
   Context context;
@@ -65,7 +63,8 @@ Renderer::Renderer(const OctreeFile& file, DeviceInfo device, const ImageSetting
       settings_(checked(settings)),
       limits_(limits),
       reporter_(reporter),
-      plan_(device_, limits, settings, file.header().page_count) {
+      look_(file, settings, limits.host_bytes.value_or(usable_memory_bytes() / 2)),
+      plan_(device_, limits, settings, file.header().page_count, look_.bytes()) {
   with_session([](Session&) {});
 }
 
@@ -79,7 +78,7 @@ void Renderer::close_session() {
 void Renderer::with_session(const std::function<void(Session&)>& work) {
   while (true) {
     try {
-      if (!session_) session_ = std::make_unique<Session>(device_, plan_, file_);
+      if (!session_) session_ = std::make_unique<Session>(*this);
       return work(*session_);
     } catch (const cl::Error& failure) {
       close_session();
@@ -91,7 +90,7 @@ void Renderer::with_session(const std::function<void(Session&)>& work) {
                     is_out_of_memory(failure) ? ": it has no memory to spare, or was lost" : "");
       }
       limits_.device_bytes = std::max(half, RenderLimits::kMinDeviceBytes);
-      plan_ = DevicePlan(device_, limits_, settings_, file_.header().page_count);
+      plan_ = DevicePlan(device_, limits_, settings_, file_.header().page_count, look_.bytes());
       reporter_.warn(fmt::format("{} ran out of memory; going on with {}", device_.name,
                                  format_bytes(*limits_.device_bytes)));
     } catch (...) {
@@ -101,38 +100,29 @@ void Renderer::with_session(const std::function<void(Session&)>& work) {
   }
 }
 
-void Renderer::render(std::span<const Camera> cameras,
-                      const std::function<void(const TilePixels&)>& sink) {
-  std::vector<bool> is_frame_done(cameras.size());
+void Renderer::render(const ShotSource& next_shot, const Sink& sink) {
+  ShotCutter cutter(file_.header(), settings_, next_shot);
+  const auto deliver = [&](TilePixels tile) {
+    tile.is_last = cutter.finish(tile);
+    if (tile.is_last) closed_.rays += u64{tile.shot_size.x} * tile.shot_size.y * settings_.samples;
+    sink(tile);
+  };
   with_session([&](Session& session) {
-    reporter_.begin_phase("rendering", cameras.size() * settings_.pixel_count(), "pixels");
-    std::map<size_t, u64> pixels_done;
-    size_t frame = 0;
-    glm::uvec2 corner(0);
-    const auto next_tile = [&]() -> std::optional<FrameTile> {
-      while (frame < cameras.size() && is_frame_done[frame]) ++frame;
-      if (frame == cameras.size()) return std::nullopt;
-      const FrameTile next{
-          frame, tile_of_frame(describe_frame(file_.header(), cameras[frame], settings_), corner,
-                               glm::min(plan_.tile_size, settings_.size - corner))};
-      corner.x += plan_.tile_size.x;
-      if (corner.x >= settings_.size.x) corner = {0, corner.y + plan_.tile_size.y};
-      if (corner.y >= settings_.size.y) {
-        corner.y = 0;
-        ++frame;
-      }
-      return next;
-    };
-    const auto deliver = [&](const TilePixels& tile) {
-      sink(tile);
-      if ((pixels_done[tile.frame] += u64{tile.size.x} * tile.size.y) < settings_.pixel_count())
-        return;
-      pixels_done.erase(tile.frame);
-      is_frame_done[tile.frame] = true;
-      closed_.rays += settings_.pixel_count() * settings_.samples;
-    };
-    session.loop.run(next_tile, deliver, reporter_, session.stats);
+    cutter.restart();
+    session.loop.run([&] { return cutter.next(plan_.tile_size); }, deliver, reporter_,
+                     session.stats);
   });
+}
+
+void Renderer::render(std::span<const Camera> cameras, const Sink& sink) {
+  size_t count = 0;
+  render(
+      [&]() -> std::optional<Shot> {
+        if (count == cameras.size()) return std::nullopt;
+        ++count;
+        return Shot{count - 1, cameras[count - 1]};
+      },
+      sink);
 }
 
 std::vector<RayAnswer> Renderer::trace(std::span<const RayQuery> rays) {

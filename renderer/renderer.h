@@ -6,6 +6,7 @@
 #include "octree/octree_file.h"
 #include "octree/reporter.h"
 #include "renderer/device_plan.h"
+#include "renderer/look.h"
 #include "renderer/ray_setup.h"
 
 namespace octavo {
@@ -34,14 +35,19 @@ class Renderer {
            const RenderLimits& limits, Reporter& reporter);
   ~Renderer();
 
-  /// Draws a frame for each camera. Tiles arrive in no fixed order, a few frames apart at most, and
-  /// some may arrive again after the device ran out of memory.
-  void render(std::span<const Camera> cameras, const std::function<void(const TilePixels&)>& sink);
+  using Sink = std::function<void(const TilePixels&)>;
+
+  /// Draws shots until there is none. Tiles arrive in no fixed order, and those of an unfinished
+  /// shot may arrive again after the device ran out of memory. The reporter hears of each sample.
+  void render(const ShotSource& next_shot, const Sink& sink);
+  /// A whole frame for each camera, whose index is the shot's.
+  void render(std::span<const Camera> cameras, const Sink& sink);
 
   /// The first voxel along each ray from rebase(), at full detail. Needs the resident mapping.
   std::vector<RayAnswer> trace(std::span<const RayQuery> rays);
 
   [[nodiscard]] RenderStats stats() const;
+  [[nodiscard]] const ImageSettings& settings() const { return settings_; }
 
  private:
   struct Session;
@@ -54,6 +60,7 @@ class Renderer {
   ImageSettings settings_;
   RenderLimits limits_;
   Reporter& reporter_;
+  LookData look_;
   DevicePlan plan_;
   std::unique_ptr<Session> session_;
   RenderStats closed_;  // all but what the open session counts

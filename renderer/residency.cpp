@@ -175,12 +175,17 @@ void Residency::begin_round(u32 round, bool must_wait) {
   context_.queue.enqueueFillBuffer(paging_->feedback_buffer, u32{0}, 0, sizeof(Feedback));
 }
 
-void Residency::overlap_launch(double seconds) {
-  if (!paging_) return;
-  context_.queue.enqueueReadBuffer(paging_->feedback_buffer, CL_FALSE, 0, sizeof(Feedback),
-                                   paging_->feedback.as<Feedback>().data());
+void Residency::follow_launch() {
+  if (paging_) {
+    context_.queue.enqueueReadBuffer(paging_->feedback_buffer, CL_FALSE, 0, sizeof(Feedback),
+                                     paging_->feedback.as<Feedback>().data());
+  }
   context_.queue.flush();
-  stage(seconds);
+  loader_.request(std::exchange(unrequested_, {}));
+}
+
+void Residency::send_arrivals(double seconds) {
+  if (paging_) stage(seconds);
 }
 
 const Feedback& Residency::end_round() {

@@ -23,10 +23,11 @@ class Residency {
   /// Enqueues what must precede a launch: the pages that have arrived, and the table's changes.
   /// With `must_wait`, it first waits for a good part of those on their way.
   void begin_round(u32 round, bool must_wait);
-  /// After the launch is enqueued: enqueues the reading of its feedback, and loads the pages that
-  /// the last round missed. Those that arrive in `seconds` are sent while the device is still
-  /// tracing.
-  void overlap_launch(double seconds);
+  /// After the launch is enqueued: enqueues the reading of its feedback, and starts to load the
+  /// pages that the last round missed.
+  void follow_launch();
+  /// Sends the pages that arrive in `seconds`, while the device is still tracing.
+  void send_arrivals(double seconds);
   /// Once the queue is finished.
   const Feedback& end_round();
 

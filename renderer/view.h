@@ -1,40 +1,110 @@
 #pragma once
 
+#include <functional>
 #include <glm/vec2.hpp>
 #include <span>
 
 #include "kernels/launch.h"
+#include "octree/io/file.h"
 #include "scenes/camera.h"
 
 namespace octavo {
 
-enum class Shading : u32 { kNone = SHADING_NONE, kFlat = SHADING_FLAT, kLit = SHADING_LIT };
+enum class Shading : u32 {
+  kNone = SHADING_NONE,  // depth alone
+  kFlat = SHADING_FLAT,
+  kLit = SHADING_LIT,
+  kPath = SHADING_PATH
+};
+
+/// Colours are linear. Strengths multiply the defaults.
+struct Lighting {
+  static constexpr u32 kMaxBounces = 255;
+
+  std::optional<glm::dvec3> sun;       // towards it
+  std::optional<double> sun_strength;  // 1, or 0 beside an environment map
+  double sun_degrees = 2;              // its diameter
+  std::optional<glm::dvec3> sky;       // the same from all sides, in place of daylight
+  std::optional<Path> environment;
+  double environment_degrees = 0;  // a turn about the up axis
+  double sky_strength = 1;
+  std::optional<double> occlusion_radius;  // in the input's units
+  u32 bounces = 6;
+};
+
+struct Background {
+  enum class Kind { kSky, kColor, kTransparent };
+  Kind kind = Kind::kSky;  // black with flat shading
+  glm::dvec3 color{0};     // linear
+};
 
 /// What all frames of a renderer have in common. With the camera, it decides every pixel.
 struct ImageSettings {
-  static constexpr u32 kMaxSide = 16384;
-  static constexpr u32 kMaxSamples = 1024;
+  static constexpr u32 kMaxSamples = 16384;
+  static constexpr u32 kSamplesPerPass = 32;
 
-  glm::uvec2 size{1280, 720};
-  Shading shading = Shading::kLit;  // kNone gives depth alone
+  glm::uvec2 size{1280, 720};  // with cameras that have lenses, the largest
+  Shading shading = Shading::kLit;
   u32 samples = 1;
   u32 seed = 0;
   double lod_pixels = 1;
   std::optional<u32> up_axis;  // of the sky; the file's own if not given
+  Lighting lighting;
+  Background background;
+  double exposure_stops = 0;
+  bool has_tone_map = true;
+  bool is_high_range = false;  // colours are linear halves, and are not tone-mapped
   bool has_depth = false;
-  bool has_beams = true;  // for tests: it changes the speed only
+  bool has_surfaces = false;    // normals, mask and albedo
+  bool has_distortion = false;  // allows cameras that have some
+  bool has_beams = true;        // for tests: it changes the speed only
 
   [[nodiscard]] u64 pixel_count() const { return u64{size.x} * size.y; }
-  [[nodiscard]] u64 bytes_per_pixel() const { return has_depth ? 8 : 4; }
+  /// The 32-bit words that a pixel has in each plane of TilePixels.
+  [[nodiscard]] std::array<u32, 3> plane_words() const {
+    const u32 color_words = is_high_range ? 2 : 1;
+    return {shading == Shading::kNone ? 0 : color_words, has_depth ? 1U : 0U,
+            has_surfaces ? 2U : 0U};
+  }
+  /// kernels/occlusion.cl tells what that is.
+  [[nodiscard]] bool blends_occlusion() const {
+    return shading == Shading::kLit && samples == 1 && !lighting.environment;
+  }
+  [[nodiscard]] u64 bytes_per_pixel() const {
+    return sizeof(u32) * (plane_words()[0] + plane_words()[1] + plane_words()[2]);
+  }
 };
 
-/// A finished rectangle of a frame, top row first. It is valid during the call that hands it over.
+/// Whole rows of one camera's frame.
+struct Shot {
+  size_t id = 0;
+  Camera camera;
+  u32 top = 0;
+  u32 most_rows = kMaxImageSide;
+};
+
+using ShotSource = std::function<std::optional<Shot>()>;
+
+/// The planes are those of kernels/launch.h, top row first. Those that were not asked for are
+/// empty.
+enum Plane : size_t { kColorPlane, kDepthPlane, kSurfacePlane, kPlaneCount };
+
+/// A finished rectangle of a shot. It is valid during the call that hands it over.
 struct TilePixels {
-  size_t frame;
-  glm::uvec2 corner;
+  [[nodiscard]] std::span<const u32> row(size_t plane, size_t y) const {
+    const size_t words = plane_words[plane];
+    return {planes[plane] + ((y + margin.y) * stride + margin.x) * words, size.x * words};
+  }
+
+  size_t shot;
+  glm::uvec2 shot_size;
+  glm::uvec2 corner;  // in the shot
   glm::uvec2 size;
-  std::span<const u32> colors;    // sRGB, red lowest, opaque; empty without shading
-  std::span<const float> depths;  // camera Z, 0 for a miss; empty unless asked for
+  glm::uvec2 margin;  // what was drawn before its corner, for its pixels' sake
+  u32 stride;         // the pixels in a row that was drawn
+  std::array<u32, kPlaneCount> plane_words;
+  std::array<const u32*, kPlaneCount> planes;
+  bool is_last;  // of its shot
 };
 
 }  // namespace octavo

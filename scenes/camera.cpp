@@ -1,5 +1,6 @@
 #include "scenes/camera.h"
 
+#include <algorithm>
 #include <glm/trigonometric.hpp>
 
 #include "octree/error.h"
@@ -26,34 +27,48 @@ Camera::Basis Camera::basis() const {
   return {right, glm::cross(right, forward), forward};
 }
 
-double Camera::tan_half_fov() const { return std::tan(glm::radians(fov_degrees) / 2); }
-
-WorldRay Camera::ray_through(glm::dvec2 point, glm::dvec2 image_size) const {
-  const Basis axes = basis();
-  const glm::dvec2 heights = (point - image_size / 2.0) / image_size.y;
-  const glm::dvec3 aside = axes.right * heights.x - axes.up * heights.y;
-  if (ortho_height) return {eye + aside * *ortho_height, axes.forward};
-  return {eye, axes.forward + aside * (2 * tan_half_fov())};
+Lens Lens::resized(glm::uvec2 new_size) const {
+  const glm::dvec2 scale = glm::dvec2(new_size) / glm::dvec2(size);
+  return {new_size, focal * scale, centre * scale, radial, tangential};
 }
 
-void Camera::frame(const Box& box, u32 up_axis, double aspect) {
-  constexpr double kFilledShare = 0.92;
-  const double diagonal = glm::length(box.extent());
-  const glm::dvec3 back = glm::normalize(from_y_up({0.55, 0.5, 1}, up_axis));
-  target = box.centre();
-  eye = target + back * diagonal;
-  if (ortho_height) return;
+Lens Camera::lens_for(glm::uvec2 size) const {
+  if (lens) return *lens;
+  const double height = ortho_height.value_or(2 * std::tan(glm::radians(fov_degrees) / 2));
+  return {size, glm::dvec2(size.y / height), glm::dvec2(size) / 2.0, {}, {}};
+}
 
+WorldRay Camera::ray_through(glm::dvec2 point, glm::uvec2 image_size) const {
   const Basis axes = basis();
-  const double tangent = tan_half_fov() * kFilledShare;
-  double distance = 0;
-  for (int index = 0; index < 8; ++index) {
-    const glm::dvec3 corner = box.corner(index) - target;
-    const double off_axis = std::max(std::abs(glm::dot(corner, axes.right)) / aspect,
-                                     std::abs(glm::dot(corner, axes.up)));
-    distance = std::max(distance, off_axis / tangent + glm::dot(corner, back));
+  const Lens own = lens_for(image_size);
+  const glm::dvec2 offset = (point - own.centre) / own.focal;
+  const glm::dvec3 aside = axes.right * offset.x - axes.up * offset.y;
+  return ortho_height ? WorldRay{eye + aside, axes.forward} : WorldRay{eye, axes.forward + aside};
+}
+
+Camera::Framing Camera::framing(std::span<const Box> boxes, glm::uvec2 size) const {
+  constexpr double kFilledShare = 0.92;
+  const Basis axes = basis();
+  const auto reach = [&](const glm::dvec3& along) {
+    double most = -std::numeric_limits<double>::infinity();
+    for (const Box& box : boxes)
+      most = std::max(most, glm::dot(box.centre() - target, along) +
+                                glm::dot(box.extent(), glm::abs(along)) / 2);
+    return most;
+  };
+  if (ortho_height)
+    return {reach(-axes.forward) + 0.1 * (reach(axes.forward) + reach(-axes.forward)), target};
+  const Lens own = lens_for(size);
+  const glm::dvec2 depth_per_offset = own.focal / (glm::dvec2(own.size) / 2.0 * kFilledShare);
+  Framing result{0, target};
+  for (const auto& [aside, slope] :
+       {std::pair(axes.right, depth_per_offset.x), std::pair(axes.up, depth_per_offset.y)}) {
+    const double for_one_edge = reach(aside * slope - axes.forward);
+    const double for_the_other = reach(aside * -slope - axes.forward);
+    result.distance = std::max({result.distance, for_one_edge, for_the_other});
+    result.centred_target += aside * ((for_one_edge - for_the_other) / 2 / slope);
   }
-  eye = target + back * distance;
+  return result;
 }
 
 }  // namespace octavo

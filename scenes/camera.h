@@ -2,6 +2,7 @@
 
 #include <glm/vec2.hpp>
 #include <optional>
+#include <span>
 
 #include "octree/grid.h"
 
@@ -13,6 +14,24 @@ struct WorldRay {
   glm::dvec3 direction;
 };
 
+constexpr u32 kMaxImageSide = 16384;
+
+/// What calibration gives. Lengths are in pixels, from the image's top left corner.
+struct Lens {
+  glm::uvec2 size{0};
+  glm::dvec2 focal{0};  // of an orthographic camera, the pixels in a unit of length
+  glm::dvec2 centre{0};
+  std::array<double, 3> radial{};  // OpenCV's k1, k2 and k3
+  std::array<double, 2> tangential{};
+
+  [[nodiscard]] bool distorts() const {
+    return radial != Lens{}.radial || tangential != Lens{}.tangential;
+  }
+  /// The same view in another number of pixels.
+  [[nodiscard]] Lens resized(glm::uvec2 new_size) const;
+  bool operator==(const Lens&) const = default;
+};
+
 /// In the input's own units and axes.
 struct Camera {
   static constexpr double kDefaultFovDegrees = 45;
@@ -22,6 +41,7 @@ struct Camera {
   glm::dvec3 up{0, 1, 0};
   double fov_degrees = kDefaultFovDegrees;  // vertical
   std::optional<double> ortho_height;       // makes it orthographic
+  std::optional<Lens> lens;  // replaces the field of view, and decides the image's size
 
   /// Unit vectors. Throws if the eye is on the target. If `up` lies along the view, as when looking
   /// straight down, another axis takes its place.
@@ -32,15 +52,20 @@ struct Camera {
   };
   [[nodiscard]] Basis basis() const;
 
-  /// Half the image's height at a depth of 1, for a perspective camera.
-  [[nodiscard]] double tan_half_fov() const;
+  /// Its own, or else the centred one for an image of `size`.
+  [[nodiscard]] Lens lens_for(glm::uvec2 size) const;
 
   /// Through a point of the image, in pixels from its top left corner. Distance along it is camera
-  /// Z.
-  [[nodiscard]] WorldRay ray_through(glm::dvec2 point, glm::dvec2 image_size) const;
+  /// Z. It ignores distortion.
+  [[nodiscard]] WorldRay ray_through(glm::dvec2 point, glm::uvec2 image_size) const;
 
-  /// Moves the eye and the target so that `box` fills an image of `aspect` (width over height).
-  void frame(const Box& box, u32 up_axis, double aspect);
+  /// How to make `boxes` fill an image of `size`, with the eye in its present direction from the
+  /// target.
+  struct Framing {
+    double distance;
+    glm::dvec3 centred_target;  // one that leaves even margins
+  };
+  [[nodiscard]] Framing framing(std::span<const Box> boxes, glm::uvec2 size) const;
 };
 
 /// Turns a direction given for a Y-up scene into the same one for a scene with `up_axis`.

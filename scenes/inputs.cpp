@@ -2,6 +2,7 @@
 
 #include "octree/error.h"
 #include "octree/io/output_file.h"
+#include "octree/io/parallel.h"
 #include "octree/octree_file.h"
 #include "scenes/builtin.h"
 #include "scenes/obj/obj_source.h"
@@ -27,18 +28,25 @@ std::unique_ptr<Source> open_input(const std::string& input, Workspace& workspac
 Header build(const BuildRequest& request, const File& file, const Path& directory,
              const InputCheck& check_inputs, Reporter& reporter) {
   check_inputs(std::vector<Path>(request.inputs.begin(), request.inputs.end()));
+  check_inputs(request.other_inputs);
   Workspace workspace(MemoryPlan(request.memory_bytes, request.threads),
                       request.temp_directory.value_or(directory), reporter);
-  const SourceSet sources = open_inputs(request.inputs, workspace);
+  const SourceSet sources = open_inputs(request, workspace);
   check_inputs(sources.files());
   return build_octree(sources, request.options, workspace, file, directory);
 }
 
 }  // namespace
 
-SourceSet open_inputs(std::span<const std::string> inputs, Workspace& workspace) {
+SourceSet open_inputs(const BuildRequest& request, Workspace& workspace) {
   Sources sources;
-  for (const std::string& input : inputs) sources.push_back(open_input(input, workspace));
+  with_threads(workspace.plan.threads, [&] {
+    for (const std::string& input : request.inputs) {
+      Source& source = *sources.emplace_back(open_input(input, workspace));
+      if (request.options.attributes == Attributes::kColorAndNormal)
+        source.estimate_normals(workspace);
+    }
+  });
   return SourceSet(std::move(sources));
 }
 

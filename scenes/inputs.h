@@ -13,10 +13,11 @@ struct BuildRequest {
   BuildOptions options;
   std::optional<u64> memory_bytes;
   std::optional<unsigned> threads;
+  std::vector<Path> other_inputs;      // such as a scene file: no output may replace them either
   std::optional<Path> temp_directory;  // the output's folder if not given
 };
 
-SourceSet open_inputs(std::span<const std::string> inputs, Workspace& workspace);
+SourceSet open_inputs(const BuildRequest& request, Workspace& workspace);
 
 /// Builds an octree file at `output`, which appears whole or not at all.
 Header build_file(const BuildRequest& request, const Path& output, Reporter& reporter);

@@ -34,7 +34,8 @@ size_t whole_lines_length(std::string_view text) {
 
 }  // namespace
 
-TextBlocks::TextBlocks(const File& file) : file_(file) {
+TextBlocks::TextBlocks(const File& file, size_t max_line_bytes)
+    : file_(file), max_line_bytes_(max_line_bytes) {
   std::string start(3, '\0');
   start.resize(file.read_some(0, writable_bytes_of(std::span(start))));
   if (start == "\xEF\xBB\xBF") position_ = start.size();
@@ -44,7 +45,7 @@ TextBlocks::TextBlocks(const File& file) : file_(file) {
 }
 
 bool TextBlocks::next(std::string& block) {
-  for (size_t wanted = kBlockBytes; wanted <= kMaxLineBytes; wanted *= 2) {
+  for (size_t wanted = kBlockBytes; wanted <= max_line_bytes_; wanted *= 2) {
     block.resize(wanted);
     block.resize(file_.read_some(position_, writable_bytes_of(std::span(block))));
     if (const size_t zero = block.find('\0'); zero != std::string::npos) {
@@ -57,7 +58,7 @@ bool TextBlocks::next(std::string& block) {
     return length > 0;
   }
   throw Error("{}: the line at byte {} is longer than the limit of {} bytes", file_.name(),
-              position_, kMaxLineBytes);
+              position_, max_line_bytes_);
 }
 
 bool Lines::next(std::string_view& line) {
@@ -79,6 +80,23 @@ bool Lines::next(std::string_view& line) {
     const size_t backslash = text.rfind('\\', end);
     block_.replace(backslash, position_ - backslash, position_ - backslash, ' ');
     if (position_ == text.size()) return true;
+  }
+}
+
+void for_each_line(const File& file, size_t max_line_bytes,
+                   const std::function<void(std::string_view)>& visit) {
+  TextBlocks blocks(file, max_line_bytes);
+  u64 first_line = 1;
+  for (std::string block; blocks.next(block);) {
+    Lines lines(block);
+    for (std::string_view line; lines.next(line);) {
+      try {
+        visit(line);
+      } catch (const Error& cause) {
+        throw Error("{}:{}: {}", file.name(), first_line + lines.index(), cause.what());
+      }
+    }
+    first_line += lines.count();
   }
 }
 

@@ -1,6 +1,7 @@
 // Reading text files in blocks of whole lines, which threads can then parse independently.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,13 +16,14 @@ class TextBlocks {
   static constexpr size_t kMaxLineBytes = size_t{1} << 20;
 
   /// Throws for UTF-16.
-  explicit TextBlocks(const File& file);
+  explicit TextBlocks(const File& file, size_t max_line_bytes = kMaxLineBytes);
 
   /// Replaces `block`. Returns false at the end of the file.
   bool next(std::string& block);
 
  private:
   const File& file_;
+  size_t max_line_bytes_;
   u64 position_ = 0;
 };
 
@@ -44,6 +46,11 @@ class Lines {
   u32 index_ = 0;
   u32 count_ = 0;
 };
+
+/// For files that are small, or that one thread must read. An Error from `visit` gets the file's
+/// name and the line's number.
+void for_each_line(const File& file, size_t max_line_bytes,
+                   const std::function<void(std::string_view)>& visit);
 
 inline bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
 

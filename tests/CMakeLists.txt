@@ -3,11 +3,12 @@ find_package(GTest REQUIRED)
 add_library(octavo_test_scenes STATIC support/forgery.cpp support/meshes.cpp support/reference.cpp)
 target_link_libraries(octavo_test_scenes PUBLIC octavo_scenes)
 
-add_library(octavo_test_support STATIC support/command.cpp support/rendering.cpp support/temp_folder.cpp)
+add_library(octavo_test_support STATIC support/command.cpp support/pictures.cpp support/rendering.cpp support/temp_folder.cpp)
 target_link_libraries(octavo_test_support
   PUBLIC octavo_test_scenes octavo_renderer GTest::gmock_main nlohmann_json::nlohmann_json
-         PkgConfig::stb ${CMAKE_DL_LIBS})
-target_compile_definitions(octavo_test_support PRIVATE OCTAVO_PROGRAM="$<TARGET_FILE:octavo>")
+         OpenEXR::OpenEXR PkgConfig::stb ${CMAKE_DL_LIBS})
+target_compile_definitions(octavo_test_support PRIVATE OCTAVO_PROGRAM="$<TARGET_FILE:octavo>"
+  PUBLIC OCTAVO_EXAMPLES="${PROJECT_SOURCE_DIR}/scenes/examples")
 
 # One program for each folder: its tests share scenes and the driver's start-up.
 function(add_test_program folder)
@@ -21,9 +22,10 @@ endfunction()
 
 add_test_program(octree
   attributes_test.cpp builder_test.cpp damage_test.cpp occupancy_test.cpp output_file_test.cpp)
-add_test_program(scenes builtin_test.cpp obj_test.cpp triangulate_test.cpp)
+add_test_program(scenes builtin_test.cpp cameras_test.cpp obj_test.cpp triangulate_test.cpp)
 add_test_program(renderer
-  cli_test.cpp device_test.cpp mapping_test.cpp shading_test.cpp streaming_test.cpp traversal_test.cpp)
+  batch_test.cpp cli_test.cpp device_test.cpp images_test.cpp lighting_test.cpp mapping_test.cpp
+  scene_file_test.cpp shading_test.cpp streaming_test.cpp traversal_test.cpp)
 add_dependencies(renderer_test octavo)
 
 # Compiled in every build so that it stays in step, and linked only for fuzzing.

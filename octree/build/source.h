@@ -12,6 +12,7 @@
 namespace octavo {
 
 class Brick;
+struct Workspace;
 
 constexpr u32 kWhite = 0xFFFFFF;
 
@@ -62,6 +63,9 @@ class Source {
   static constexpr size_t kBlockTriangles = 4096;
 
   virtual ~Source() = default;
+
+  /// Called once before the blocks are read, if the octree is to have normals.
+  virtual void estimate_normals(Workspace& /*workspace*/) {}
 
   [[nodiscard]] virtual size_t block_count() const { return 0; }
   /// Appends to `triangles`.

@@ -68,6 +68,13 @@ class Barycentrics {
     return kCorners[start] * (1 - along) + kCorners[start + 1] * along;
   }
 
+  /// Cheaper, and as good for values that change slowly.
+  [[nodiscard]] Float4 roughly_at(Float4 voxel) const {
+    const Float4 weights = weights_.at(voxel);
+    const Float4 inside = weights > Float4{} ? weights : Float4{};
+    return inside / (sum_lanes(inside) + 1e-30F);
+  }
+
   [[nodiscard]] Float4 per_voxel_along(size_t axis) const { return weights_.per_axis[axis]; }
 
  private:
@@ -207,10 +214,18 @@ void TrianglePainter::paint_varying(const Cube& cube, Brick& brick, TextureSampl
         triangle_.normals[0] == 0 ? face_normal_ : unpack_normal(triangle_.normals[corner]) / 127;
     normals[corner] *= weight_;
   }
+  if (is_exact && !brick.sums_colors()) {
+    return for_each_voxel(cube, [&](u32 index) {
+      brick.set(index);
+      brick.add_normal(index,
+                       blend(normals, barycentrics.roughly_at(Brick::coordinates_of(index))));
+    });
+  }
   const Float4 emission = (srgb.to_linear(surface_.emission) + kUnitWeight) * weight_;
 
   for_each_voxel(cube, [&](u32 index) {
-    const Float4 weights = barycentrics.at(Brick::coordinates_of(index));
+    const Float4 voxel = Brick::coordinates_of(index);
+    const Float4 weights = is_exact ? barycentrics.roughly_at(voxel) : barycentrics.at(voxel);
     if (alpha_map && alpha_map.sample(sampler, weights)[3] < 0.5F) return;
     Float4 color = blend(colors, weights);
     if (color_map) {

@@ -14,12 +14,12 @@ namespace octavo {
 namespace {
 
 // A fixed table, because a signal handler may take no lock.
-std::array<std::atomic<const char*>, 64> unfinished_names;
+std::array<std::atomic<const char*>, 1024> unfinished_names;
 
 void replace_unfinished_name(const char* from, const char* to) {
   for (auto& entry : unfinished_names) {
     const char* expected = from;
-    if (entry.compare_exchange_strong(expected, to)) return;
+    if (entry.load() == from && entry.compare_exchange_strong(expected, to)) return;
   }
 }
 
@@ -36,8 +36,8 @@ Path resolve(const Path& path) {
 }
 
 Path unfinished_path_beside(const Path& path) {
-  std::random_device random;
-  return path.parent_path() / fmt::format(".octavo-{:08x}{:08x}", random(), random());
+  thread_local std::mt19937_64 random(u64{std::random_device()()} << 32 | std::random_device()());
+  return path.parent_path() / fmt::format(".octavo-{:016x}", random());
 }
 
 }  // namespace
@@ -66,7 +66,7 @@ void OutputFile::append(std::span<const u8> bytes) {
   size_ += bytes.size();
 }
 
-void OutputFile::commit() {
+void OutputFile::commit(bool syncs_name) {
   // A private file must not become public by being replaced.
   struct stat earlier {};
   if (stat(path_.c_str(), &earlier) == 0) fchmod(file_.descriptor(), earlier.st_mode & 0777U);
@@ -86,6 +86,7 @@ void OutputFile::commit() {
   }
   has_name_ = false;
 
+  if (!syncs_name) return;
   // The file is in place by now, so a folder that cannot be synced is no failure.
   const File folder(open(path_.parent_path().c_str(), O_RDONLY | O_CLOEXEC), "");
   if (folder.descriptor() >= 0) fsync(folder.descriptor());

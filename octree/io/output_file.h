@@ -19,7 +19,8 @@ class OutputFile {
 
   void append(std::span<const u8> bytes);
   void append(std::string_view text) { append(bytes_of(std::span(text))); }
-  void commit();
+  /// Without `syncs_name`, a power cut soon after may lose the file, but never leaves a part of it.
+  void commit(bool syncs_name = true);
 
   /// Throws if committing would replace one of `inputs`, under whatever name.
   void refuse_to_replace(std::span<const Path> inputs) const;

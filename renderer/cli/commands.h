@@ -10,7 +10,8 @@ namespace octavo {
 /// build, info, verify and export.
 void add_file_commands(CLI::App& app);
 
-/// devices and render.
-void add_render_commands(CLI::App& app);
+void add_render_command(CLI::App& app);
+void add_batch_command(CLI::App& app);
+void add_devices_command(CLI::App& app);
 
 }  // namespace octavo

@@ -3,9 +3,10 @@
 #include "octree/export.h"
 #include "octree/verify.h"
 #include "renderer/cli/commands.h"
-#include "renderer/cli/json.h"
 #include "renderer/cli/options.h"
+#include "renderer/cli/scene_file.h"
 #include "renderer/cli/terminal.h"
+#include "scenes/json.h"
 
 namespace octavo {
 namespace {
@@ -17,8 +18,9 @@ struct Arguments {
   bool as_json = false;
 };
 
-void build(const Arguments& arguments) {
+void build(Arguments& arguments, CLI::App& command) {
   const Stopwatch stopwatch;
+  apply_scene_file(command, arguments.request);
   TerminalReporter reporter;
   const Header header = build_file(arguments.request, arguments.output, reporter);
   reporter.clear_line();
@@ -79,7 +81,8 @@ void add_file_commands(CLI::App& app) {
     return app.add_subcommand(name, description)->callback([arguments, run] { run(*arguments); });
   };
 
-  CLI::App* build_command = add_command("build", "Voxelise meshes into an octree file", build);
+  CLI::App* build_command = app.add_subcommand("build", "Voxelise meshes into an octree file");
+  build_command->callback([arguments, build_command] { build(*arguments, *build_command); });
   build_command
       ->add_option("INPUT", arguments->request.inputs,
                    "OBJ files, builtin:terrain or builtin:sponge")

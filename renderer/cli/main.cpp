@@ -1,7 +1,7 @@
 #include <CLI/CLI.hpp>
 
+#include "renderer/cli/command_line.h"
 #include "renderer/cli/commands.h"
-#include "renderer/cli/options.h"
 
 // NOLINTNEXTLINE(bugprone-exception-escape): only a faulty definition of an option throws here
 int main(int argc, char** argv) {
@@ -9,6 +9,8 @@ int main(int argc, char** argv) {
   app.set_version_flag("--version", "octavo " OCTAVO_VERSION);
   app.require_subcommand(0, 1);
   octavo::add_file_commands(app);
-  octavo::add_render_commands(app);
+  octavo::add_render_command(app);
+  octavo::add_batch_command(app);
+  octavo::add_devices_command(app);
   return octavo::run_command_line(app, argc, argv);
 }

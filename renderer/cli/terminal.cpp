@@ -10,6 +10,7 @@ namespace octavo {
 namespace {
 
 constexpr double kRedrawSeconds = 0.1;
+constexpr double kLogSeconds = 30;
 constexpr const char* kClearLine = "\r\033[K";
 
 std::string format_rate(double per_second) {
@@ -46,16 +47,17 @@ void TerminalReporter::begin_phase(std::string_view name, u64 total, std::string
 
 void TerminalReporter::advance(u64 amount) {
   done_ += amount;
-  if (!is_terminal_ || done_ == 0 || since_drawn_.seconds() < kRedrawSeconds) return;
+  if (done_ == 0 || since_drawn_.seconds() < (is_terminal_ ? kRedrawSeconds : kLogSeconds)) return;
   since_drawn_ = {};
   const double seconds = in_phase_.seconds();
   // The total may be an estimate that the work has passed.
   const double share = std::min(static_cast<double>(done_) / static_cast<double>(total_), 0.99);
   const auto left = static_cast<u64>(seconds * (1 - share) / share + 1);
   const std::string line =
-      fmt::format("{}{:.36}: {:.0f}%, {} {}/s, {}:{:02} left", kClearLine, phase_, 100 * share,
+      fmt::format("{:.36}: {:.0f}%, {} {}/s, {}:{:02} left", phase_, 100 * share,
                   format_rate(static_cast<double>(done_) / seconds), unit_, left / 60, left % 60);
-  std::fputs(line.c_str(), stderr);
+  if (!is_terminal_) return say(line);
+  std::fputs((kClearLine + line).c_str(), stderr);
   has_line_ = true;
 }
 

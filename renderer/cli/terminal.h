@@ -7,7 +7,8 @@
 
 namespace octavo {
 
-/// Writes to stderr. Progress is one line that is redrawn, and only on a terminal.
+/// Writes to stderr. Progress is one line that is redrawn on a terminal, and in a log a line twice
+/// a minute.
 class TerminalReporter : public Reporter {
  public:
   TerminalReporter();

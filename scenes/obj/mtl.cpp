@@ -37,25 +37,6 @@ std::string clean_statement(std::string_view line) {
   return "";
 }
 
-std::stringstream clean_statements(const Path& path) {
-  const File file = File::open(path);
-  TextBlocks blocks(file);
-  std::stringstream statements;
-  u64 first_line = 1;
-  for (std::string block; blocks.next(block);) {
-    Lines lines(block);
-    for (std::string_view line; lines.next(line);) {
-      try {
-        statements << clean_statement(line);
-      } catch (const Error& cause) {
-        throw Error("{}:{}: {}", file.name(), first_line + lines.index(), cause.what());
-      }
-    }
-    first_line += lines.count();
-  }
-  return statements;
-}
-
 std::optional<TextureMap> map_of(const std::string& name, const tinyobj::texture_option_t& option) {
   if (name.empty()) return std::nullopt;
   return TextureMap{name, glm::vec2(option.scale[0], option.scale[1]),
@@ -112,7 +93,9 @@ void MaterialLibrary::load(std::string_view names) {
 void MaterialLibrary::load_file(const Path& path) {
   if (std::find(files_.begin(), files_.end(), path) != files_.end()) return;
   files_.push_back(path);
-  std::stringstream statements = clean_statements(path);
+  std::stringstream statements;
+  for_each_line(File::open(path), TextBlocks::kMaxLineBytes,
+                [&](std::string_view line) { statements << clean_statement(line); });
   std::map<std::string, int> indices;
   std::vector<tinyobj::material_t> materials;
   std::string unused;

@@ -135,20 +135,18 @@ std::unique_ptr<Source> open_obj(const Path& path, Workspace& workspace) {
   ObjAssembler assembler(path, *mesh);
   TextBlocks blocks(file);
   workspace.reporter.begin_phase("reading " + path.filename().string(), file.size(), "bytes");
-  with_threads(workspace.plan.threads, [&] {
-    struct Slot {
-      std::string text;
-      ObjBlock block;
-    };
-    std::vector<Slot> slots(pipeline_slot_count());
-    const auto parse = [&](size_t slot) { slots[slot].block.parse(slots[slot].text); };
-    const auto assemble = [&](size_t slot) {
-      assembler.add(slots[slot].block);
-      workspace.reporter.advance(slots[slot].text.size());
-    };
-    run_pipeline([&](size_t slot) { return blocks.next(slots[slot].text); },
-                 {{Stage::kParallel, parse}, {Stage::kInOrder, assemble}});
-  });
+  struct Slot {
+    std::string text;
+    ObjBlock block;
+  };
+  std::vector<Slot> slots(pipeline_slot_count());
+  const auto parse = [&](size_t slot) { slots[slot].block.parse(slots[slot].text); };
+  const auto assemble = [&](size_t slot) {
+    assembler.add(slots[slot].block);
+    workspace.reporter.advance(slots[slot].text.size());
+  };
+  run_pipeline([&](size_t slot) { return blocks.next(slots[slot].text); },
+               {{Stage::kParallel, parse}, {Stage::kInOrder, assemble}});
   assembler.finish(workspace.reporter);
   return mesh;
 }

@@ -1,4 +1,4 @@
-add_executable(octavo-bench build.cpp main.cpp peers.cpp streaming.cpp traversal.cpp)
+add_executable(octavo-bench batch.cpp build.cpp main.cpp peers.cpp streaming.cpp traversal.cpp)
 target_link_libraries(octavo-bench PRIVATE octavo_options PkgConfig::xxhash)
 
 # The peers are optional, and only this program links them.

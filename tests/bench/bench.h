@@ -3,17 +3,20 @@
 
 #include <functional>
 
-#include "renderer/cli/json.h"
 #include "renderer/cli/options.h"
 #include "renderer/renderer.h"
+#include "scenes/json.h"
 
 namespace octavo::bench {
 
 void add_traversal_command(CLI::App& app);
 void add_build_command(CLI::App& app);
 void add_streaming_command(CLI::App& app);
+void add_batch_command(CLI::App& app);
 
 struct Arguments {
+  [[nodiscard]] Rig rig(const OctreeFile& file) const { return {camera, file, {}, settings.size}; }
+
   BuildRequest request;
   CameraWish camera;
   ImageSettings settings;

@@ -1,5 +1,6 @@
 #include <CLI/CLI.hpp>
 
+#include "renderer/cli/command_line.h"
 #include "tests/bench/bench.h"
 
 namespace octavo::bench {
@@ -50,5 +51,6 @@ int main(int argc, char** argv) {
   octavo::bench::add_traversal_command(app);
   octavo::bench::add_build_command(app);
   octavo::bench::add_streaming_command(app);
+  octavo::bench::add_batch_command(app);
   return octavo::run_command_line(app, argc, argv);
 }

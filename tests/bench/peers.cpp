@@ -6,7 +6,7 @@ std::vector<glm::vec3> read_corners(const BuildRequest& request, const Grid& gri
   Reporter silent;
   Workspace workspace(MemoryPlan({}, request.threads), std::filesystem::temp_directory_path(),
                       silent);
-  const SourceSet sources = open_inputs(request.inputs, workspace);
+  const SourceSet sources = open_inputs(request, workspace);
   std::vector<glm::vec3> corners;
   std::vector<Triangle> triangles;
   for (size_t block = 0; block < sources.block_count(); ++block) {

@@ -22,7 +22,7 @@ class StreamingBench {
         device_(choose_device(list_devices(), arguments.device)),
         handle_(open_or_build(arguments.request)),
         file_(File(dup(handle_.descriptor()), handle_.name())),
-        camera_(arguments.camera.resolve(file_.header(), arguments.settings)) {
+        camera_(arguments.rig(file_).single()) {
     glm::dvec3 travel = camera_.target - camera_.eye;
     if (!flight.travel.empty()) travel = {flight.travel[0], flight.travel[1], flight.travel[2]};
     for (size_t frame = 0; frame < flight.frames; ++frame) {
@@ -137,17 +137,16 @@ class StreamingBench {
             {"longest_launch_seconds", stats.longest_launch_seconds}};
   }
 
-  // A sum over runs of a block's width, so that neither the tiling nor the order matters.
+  // A sum over the pixels, so that neither the tiling nor the order matters.
   static u64 hash_frames(Renderer& renderer, std::span<const Camera> cameras) {
     u64 hash = 0;
     renderer.render(cameras, [&](const TilePixels& tile) {
       for (u32 y = 0; y < tile.size.y; ++y) {
-        for (u32 x = 0; x < tile.size.x; x += BLOCK_SIDE) {
-          const auto run = tile.colors.subspan(size_t{y} * tile.size.x + x,
-                                               std::min(BLOCK_SIDE, tile.size.x - x));
+        for (u32 x = 0; x < tile.size.x; ++x) {
+          const auto run = tile.row(kColorPlane, y).subspan(x, 1);
           hash += XXH3_64bits_withSeed(
               run.data(), run.size_bytes(),
-              tile.frame << 32 | (tile.corner.y + y) << 16 | (tile.corner.x + x));
+              tile.shot << 32 | (tile.corner.y + y) << 16 | (tile.corner.x + x));
         }
       }
     });

@@ -112,7 +112,7 @@ Json run(Arguments& arguments) {
   const DeviceInfo device = choose_device(list_devices(), arguments.device);
   const OctreeFile file(open_or_build(arguments.request));
   const Grid grid = file.header().grid();
-  const Camera camera = arguments.camera.resolve(file.header(), arguments.settings);
+  const Camera camera = arguments.rig(file).single();
   Reporter silent;
   RenderLimits limits = arguments.limits;
   limits.mapping = RenderLimits::Mapping::kResident;

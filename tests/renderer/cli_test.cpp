@@ -3,7 +3,7 @@
 #include <csignal>
 #include <thread>
 
-#include "renderer/cli/json.h"
+#include "scenes/json.h"
 #include "tests/support/command.h"
 
 namespace octavo::test {
@@ -12,28 +12,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-class Cli : public testing::Test {
- protected:
-  void SetUp() override {
-    folder_.write("cube.obj", "mtllib cube.mtl\nusemtl red\n" + std::string(kCubeObj));
-    folder_.write("cube.mtl", "newmtl red\nKd 1 0.2 0\n");
-  }
-  std::string output_of(const std::string& line) {
-    const Outcome outcome = run(folder_, line);
-    EXPECT_EQ(outcome.code, 0) << line << "\n" << outcome.err;
-    return outcome.out;
-  }
-  void expect_failure(const std::string& line, int code, const std::string& message) {
-    const auto before = folder_.names();
-    const Outcome outcome = run(folder_, line);
-    EXPECT_EQ(outcome.code, code) << line;
-    EXPECT_THAT(outcome.err, HasSubstr(message)) << line;
-    EXPECT_EQ(std::count(outcome.err.begin(), outcome.err.end(), '\n'), 1) << outcome.err;
-    EXPECT_EQ(folder_.names(), before) << line;
-  }
-
-  TempFolder folder_;
-};
+using Cli = CommandTest;
 
 TEST_F(Cli, BuildsDescribesVerifiesAndExports) {
   const Outcome built =
@@ -107,7 +86,7 @@ TEST_F(Cli, BadInputIsOneMessageAndLeavesNoFile) {
                  "cannot write gone/s.json");
   expect_failure("octavo build cube.obj -o a.octavo --temp-dir gone", 1, "temporary files in gone");
   expect_failure("octavo build builtin:sponge -o a.octavo --resolution 1048576", 1, "would fit");
-  expect_failure("octavo render cube.obj -o a.png --size 9000x9000 --memory 128M", 1,
+  expect_failure("octavo render cube.obj -o a.jpg --size 9000x9000 --memory 128M", 1,
                  "needs --memory");
 }
 
@@ -169,7 +148,8 @@ TEST_F(Cli, AnInterruptedBuildLeavesTheEarlierFileAndNothingElse) {
 TEST_F(Cli, RendersAreCleanUnderOclgrind) {
   output_of("octavo build builtin:terrain -o t.octavo --resolution 900");
   const std::string render =
-      " --log log.txt octavo render t.octavo -o a.png --size 20x12 --aov depth --chunk-size 256K "
+      " --log log.txt octavo render t.octavo -o a.png --size 20x12 --samples 2 --aov depth,normal "
+      "--chunk-size 256K "
       "--stats s.json";
   // Paged kernels mark pages with unordered stores on purpose, so only the resident ones are
   // race-free.

@@ -152,8 +152,8 @@ TEST(DevicePlan, StaysInsideAnyBudgetForAnyFileAndImage) {
   };
   for (int round = 0; round < 20000; ++round) {
     const DeviceInfo device =
-        imagined(round % 2 == 0 ? DeviceInfo::Kind::kCpu : DeviceInfo::Kind::kGpu, size(27, 38),
-                 size(25, 35));
+        imagined(round % 2 == 0 ? DeviceInfo::Kind::kCpu : DeviceInfo::Kind::kGpu, size(28, 38),
+                 size(26, 35));
     RenderLimits limits;
     limits.device_bytes = size(21, 38);
     limits.chunk_bytes = size(18, 36);
@@ -161,13 +161,14 @@ TEST(DevicePlan, StaysInsideAnyBudgetForAnyFileAndImage) {
     limits.expected_frames = size(0, 12);
     ImageSettings settings = test_settings(Shading::kLit, 1, {size(0, 14), size(0, 14)});
     settings.samples = static_cast<u32>(size(0, 10));
+    settings.is_high_range = settings.has_surfaces = round % 3 == 0;
     const u64 pages = size(0, 27);
-    const DevicePlan plan(device, limits, settings, pages);
+    const DevicePlan plan(device, limits, settings, pages,
+                          std::min(size(9, 26), *limits.device_bytes / 4));
     ASSERT_LE(plan.device_bytes(), std::min(*limits.device_bytes, device.memory_bytes)) << round;
     ASSERT_LE(plan.chunk_count(), MAX_CHUNKS);
     ASSERT_LE(std::max({plan.chunk_bytes, plan.table_entries * sizeof(TableEntry),
-                        u64{plan.queue_paths} * PATH_BYTES,
-                        plan.tile_slots * plan.tile_pixels() * sizeof(u32)}),
+                        u64{plan.queue_paths} * PATH_BYTES, plan.frame_buffer_bytes()}),
               device.max_allocation_bytes)
         << round;
     ASSERT_TRUE(plan.is_paged ? plan.queue_paths >= BLOCK_PIXELS && plan.pool_pages > 0

@@ -35,15 +35,17 @@ std::vector<u64> run_kernel(std::string_view body, const Scene& scene, size_t co
 }
 
 TEST(Mapping, HostAndDeviceAgreeOnTheSharedStructs) {
-  const std::vector<u64> expected = {sizeof(Node),     sizeof(Scene),     sizeof(TableEntry),
-                                     sizeof(Tile),     sizeof(Round),     sizeof(Feedback),
-                                     sizeof(RayQuery), sizeof(RayAnswer), PATH_BYTES};
-  EXPECT_EQ(run_kernel("*out++ = sizeof(Node); *out++ = sizeof(Scene); *out++ = sizeof(TableEntry);"
-                       "*out++ = sizeof(Tile); *out++ = sizeof(Round); *out++ = sizeof(Feedback);"
-                       "*out++ = sizeof(RayQuery); *out++ = sizeof(RayAnswer); *out++ = "
-                       "sizeof(SavedPaths) / BLOCK_PIXELS;",
-                       {}, expected.size()),
-            expected);
+  const std::vector<u64> expected = {
+      sizeof(Node),     sizeof(Scene),    sizeof(TableEntry), sizeof(Tile), sizeof(Round),
+      sizeof(Feedback), sizeof(RayQuery), sizeof(RayAnswer),  sizeof(Look), PATH_BYTES};
+  EXPECT_EQ(
+      run_kernel(
+          "*out++ = sizeof(Node); *out++ = sizeof(Scene); *out++ = sizeof(TableEntry);"
+          "*out++ = sizeof(Tile); *out++ = sizeof(Round); *out++ = sizeof(Feedback);"
+          "*out++ = sizeof(RayQuery); *out++ = sizeof(RayAnswer); *out++ = sizeof(Look); *out++ = "
+          "sizeof(SavedPaths) / BLOCK_PIXELS;",
+          {}, expected.size()),
+      expected);
 }
 
 TEST(Mapping, IndicesPast32BitsFindTheirChunk) {

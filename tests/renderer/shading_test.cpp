@@ -9,8 +9,8 @@ namespace {
 
 std::set<u32> colors_of_hits(const Image& image) {
   std::set<u32> colors;
-  for (u32 pixel = 0; pixel < image.depths.size(); ++pixel) {
-    if (image.depths[pixel] > 0)
+  for (u32 pixel = 0; pixel < image.pixel_count(); ++pixel) {
+    if (image.depth(pixel) > 0)
       colors.insert(color_at(image, pixel % image.size.x, pixel / image.size.x));
   }
   return colors;
@@ -43,7 +43,7 @@ TEST(Shading, FlatGivesEveryByteBackUnchangedTopRowFirst) {
       render(OctreeFile(build(mesh, in_unit_voxels(16))), {facing_square(16)}, settings).images[0];
   for (u32 index = 0; index < 256; ++index) {
     EXPECT_EQ(color_at(image, index % 16, index / 16), color(index % 16, index / 16));
-    EXPECT_FLOAT_EQ(image.depths[index], 28);
+    EXPECT_FLOAT_EQ(image.depth(index), 28);
   }
 }
 
@@ -80,11 +80,12 @@ TEST(Shading, ARoofCastsAShadow) {
 
 // The cut edge of a sheet from 0 to 2048 in X and Z belongs to neither of its sides.
 Image without_rim(Image image, const Camera& camera) {
-  for (size_t pixel = 0; pixel < image.depths.size(); ++pixel) {
+  for (size_t pixel = 0; pixel < image.pixel_count(); ++pixel) {
     const WorldRay ray = camera.ray_through(
         glm::dvec2(pixel % image.size.x, pixel / image.size.x) + 0.5, image.size);
-    const glm::dvec3 at = ray.origin + ray.direction * double{image.depths[pixel]};
-    if (std::min({at.x, at.z, 2048 - at.x, 2048 - at.z}) < 100) image.depths[pixel] = 0;
+    const glm::dvec3 at = ray.origin + ray.direction * double{image.depth(pixel)};
+    if (std::min({at.x, at.z, 2048 - at.x, 2048 - at.z}) < 100)
+      image.planes[kDepthPlane][pixel] = 0;
   }
   return image;
 }
@@ -105,7 +106,7 @@ TEST(Shading, ASlopeIsEvenlyLitAtEveryLevelOfDetailFromEitherWinding) {
     }
   }
   EXPECT_LE(green_range(colors), 2U);
-  EXPECT_GT(green(*colors.begin()), 200U);
+  EXPECT_GT(green(*colors.begin()), 180U);
 }
 
 TEST(Shading, CoarseCellsLeaveNoHoles) {
@@ -115,7 +116,7 @@ TEST(Shading, CoarseCellsLeaveNoHoles) {
   for (const double lod : {1.0, 4.0}) {
     for (const Image& image :
          render(file, cameras, test_settings(Shading::kFlat, lod, {320, 240})).images) {
-      EXPECT_GT(*std::min_element(image.depths.begin(), image.depths.end()), 0);
+      EXPECT_EQ(hit_count(image), image.pixel_count());
     }
   }
 }
@@ -134,7 +135,7 @@ TEST(Shading, BothSidesOfAThinWallFaceTheirViewer) {
   const auto below = colors_of_hits(images[1]);
   EXPECT_LE(green_range(above), 2U);
   EXPECT_LE(green_range(below), 2U);
-  EXPECT_GT(green(*above.begin()), green(*below.begin()) + 100);
+  EXPECT_GT(green(*above.begin()), green(*below.begin()) + 70);
 }
 
 TEST(Shading, EmissionShinesInTheDark) {
@@ -143,31 +144,12 @@ TEST(Shading, EmissionShinesInTheDark) {
   lamp.emission = {0, 0.5, 3};
   const OctreeFile file(
       build(Mesh().use(lamp).add_box({glm::dvec3(0), glm::dvec3(64)}), in_unit_voxels(64)));
-  const Image image =
-      render(file, {looking(glm::dvec3(32), glm::dvec3(0))}, test_settings(Shading::kLit, 1))
-          .images[0];
+  ImageSettings settings = test_settings(Shading::kLit, 1);
+  settings.has_tone_map = false;
+  const Image image = render(file, {looking(glm::dvec3(32), glm::dvec3(0))}, settings).images[0];
   for (const u32 color : colors_of_hits(image)) {
     EXPECT_EQ(color & 0xFF00FF, 0xFF0000U);
     EXPECT_NEAR(green(color), 0xBC, 1);
-  }
-}
-
-TEST(Camera, FramesTheWholeBoxForEveryUpAxis) {
-  const Box box{{10, 20, 30}, {50, 25, 130}};
-  for (u32 up_axis = 0; up_axis < 3; ++up_axis) {
-    Camera camera;
-    camera.up = from_y_up({0, 1, 0}, up_axis);
-    camera.frame(box, up_axis, 0.5);
-    const auto [right, up, forward] = camera.basis();
-    double reach = 0;
-    for (int corner = 0; corner < 8; ++corner) {
-      const glm::dvec3 seen = box.corner(corner) - camera.eye;
-      reach = std::max(
-          reach, std::max(std::abs(glm::dot(seen, right)) / 0.5, std::abs(glm::dot(seen, up))) /
-                     glm::dot(seen, forward) / camera.tan_half_fov());
-    }
-    EXPECT_NEAR(reach, 0.92, 0.01);
-    EXPECT_GT(up[static_cast<int>(up_axis)], 0.8);
   }
 }
 

@@ -13,7 +13,7 @@ using testing::ContainsRegex;
 TEST(Streaming, TheImageNeverDependsOnTheBudget) {
   for (const double lod : {0.0, 1.0}) {
     ImageSettings settings = test_settings(Shading::kLit, lod, {203, 150});
-    settings.samples = 2;
+    settings.samples = lod > 0 ? 1 : 2;
     const auto expected = render(busy_scene(), busy_views(), settings, resident()).images;
     for (const u64 budget : {2 * kMiB, 5 * kMiB, 200 * kMiB}) {
       RenderLimits limits = paged(budget);

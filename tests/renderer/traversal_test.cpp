@@ -40,10 +40,10 @@ void expect_depths_match_reference(const OctreeFile& file, const Camera& camera,
   const ImageSettings settings = test_settings(Shading::kFlat, 0, {61, 43});
   const Image image = render(file, {camera}, settings).images[0];
   int hits = 0;
-  for (u32 pixel = 0; pixel < image.depths.size(); ++pixel) {
+  for (u32 pixel = 0; pixel < image.pixel_count(); ++pixel) {
     const WorldRay ray =
         camera.ray_through(glm::dvec2(pixel % 61, pixel / 61) + 0.5, settings.size);
-    const double depth = image.depths[pixel];
+    const double depth = image.depth(pixel);
     hits += depth > 0 ? 1 : 0;
     ASSERT_TRUE(reference.allows({grid.to_voxels(ray.origin), ray.direction},
                                  depth > 0 ? depth / grid.voxel_size : kMiss,
@@ -185,7 +185,9 @@ TEST(Traversal, PacketsAndSingleRaysGiveTheSameBits) {
 TEST(Traversal, DepthAloneIsThatOfAShadedImage) {
   for (const double lod : {0.0, 1.0}) {
     const auto depths = [&](Shading shading) {
-      return render(busy_scene(), busy_views(), test_settings(shading, lod)).images[1].depths;
+      return render(busy_scene(), busy_views(), test_settings(shading, lod))
+          .images[1]
+          .planes[kDepthPlane];
     };
     EXPECT_EQ(depths(Shading::kNone), depths(Shading::kFlat));
   }
@@ -212,9 +214,7 @@ TEST(Traversal, BeamsChangeNoPixelEvenOfWiresAndSpecks) {
     const auto with_beams = render(file, cameras, settings).images;
     settings.has_beams = false;
     EXPECT_TRUE(with_beams == render(file, cameras, settings).images) << lod;
-    EXPECT_GT(std::count_if(with_beams[0].depths.begin(), with_beams[0].depths.end(),
-                            [](float depth) { return depth > 0; }),
-              1000);
+    EXPECT_GT(hit_count(with_beams[0]), 1000U);
   }
 }
 

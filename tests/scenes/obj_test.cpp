@@ -19,8 +19,7 @@ class Obj : public testing::Test {
     MemoryPlan plan({}, {});
     plan.scratch_ram_bytes = scratch_ram_bytes;
     Workspace workspace(plan, folder_.path(), warnings_);
-    const SourceSet sources =
-        open_inputs(std::array{folder_.write("model.OBJ", text).string()}, workspace);
+    const SourceSet sources = open_inputs(request_for(folder_.write("model.OBJ", text)), workspace);
     materials_ = sources.materials();
     std::vector<Triangle> all;
     std::vector<Triangle> block;
@@ -172,6 +171,17 @@ TEST_F(Obj, WhatIsMissingGivesOneWarningEach) {
               ElementsAre(HasSubstr("textures not found: 1, first \"gone.png\""),
                           HasSubstr("materials not found: 1, first \"a\""),
                           HasSubstr("libraries not found: 1, first \"gone.mtl\"")));
+}
+
+TEST_F(Obj, AGentleBendIsSmoothedAndACreaseIsNot) {
+  const auto roof = [&](const std::string& height) {
+    return read("v -10 0 0\nv -10 0 9\nv 0 " + height + " 0\nv 0 " + height +
+                " 9\nv 10 0 0\nv 10 0 9\nf 1 2 4 3\nf 3 4 6 5\n")[0];
+  };
+  const u32 up = pack_normal(Float4{0, 1, 0, 0});
+  EXPECT_THAT(roof("2").normals, ElementsAre(pack_normal(Float4{-2, 10, 0, 0}), testing::_, up));
+  EXPECT_THAT(roof("5").normals, testing::Each(pack_normal(Float4{-5, 10, 0, 0})));
+  EXPECT_THAT(read(std::string(kCubeObj))[0].normals, testing::Each(0));
 }
 
 }  // namespace

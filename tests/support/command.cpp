@@ -53,4 +53,24 @@ std::vector<std::string> words_of(const std::string& line) {
   return {std::istream_iterator<std::string>(stream), {}};
 }
 
+void CommandTest::SetUp() {
+  folder_.write("cube.obj", "mtllib cube.mtl\nusemtl red\n" + std::string(kCubeObj));
+  folder_.write("cube.mtl", "newmtl red\nKd 1 0.2 0\n");
+}
+
+std::string CommandTest::output_of(const std::string& line) {
+  const Outcome outcome = run(folder_, line);
+  EXPECT_EQ(outcome.code, 0) << line << "\n" << outcome.err;
+  return outcome.out;
+}
+
+void CommandTest::expect_failure(const std::string& line, int code, const std::string& message) {
+  const auto before = folder_.names();
+  const Outcome outcome = run(folder_, line);
+  EXPECT_EQ(outcome.code, code) << line;
+  EXPECT_THAT(outcome.err, testing::HasSubstr(message)) << line;
+  EXPECT_EQ(std::count(outcome.err.begin(), outcome.err.end(), '\n'), 1) << outcome.err;
+  EXPECT_EQ(folder_.names(), before) << line;
+}
+
 }  // namespace octavo::test

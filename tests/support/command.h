@@ -38,4 +38,16 @@ inline Outcome run(const TempFolder& folder, const std::string& line) {
 /// A cube from 0 to 1.
 extern const std::string_view kCubeObj;
 
+/// Runs commands in a folder that starts with an orange cube.obj and its cube.mtl.
+class CommandTest : public testing::Test {
+ protected:
+  void SetUp() override;
+  /// Expects success.
+  std::string output_of(const std::string& line);
+  /// Expects one line on stderr, and no new name in the folder.
+  void expect_failure(const std::string& line, int code, const std::string& message);
+
+  TempFolder folder_;
+};
+
 }  // namespace octavo::test

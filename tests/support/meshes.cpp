@@ -90,6 +90,13 @@ void Mesh::read_block(size_t block, std::vector<Triangle>& out) const {
   out.insert(out.end(), part.begin(), part.end());
 }
 
+BuildRequest request_for(const Path& input, const BuildOptions& options) {
+  BuildRequest request;
+  request.inputs = {input};
+  request.options = options;
+  return request;
+}
+
 BuildOptions at_resolution(u32 resolution) {
   BuildOptions options;
   options.resolution = resolution;

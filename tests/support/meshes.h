@@ -6,6 +6,7 @@
 
 #include "octree/build/builder.h"
 #include "octree/octree_file.h"
+#include "scenes/inputs.h"
 
 namespace octavo::test {
 
@@ -51,6 +52,8 @@ struct Mesh : Source {
 BuildOptions at_resolution(u32 resolution);
 /// A grid from 0 to `side` whose voxels are one unit wide.
 BuildOptions in_unit_voxels(int side);
+
+BuildRequest request_for(const Path& input, const BuildOptions& options = {});
 
 /// Into a temporary file.
 File build(Sources sources, const BuildOptions& options, const MemoryPlan& plan = {{}, {}});

@@ -42,13 +42,18 @@ Rendered render(const OctreeFile& file, const std::vector<Camera>& cameras,
                 const DeviceInfo& device) {
   Reporter silent;
   Renderer renderer(file, device, settings, limits, silent);
-  std::vector<Image> images(cameras.size(), Image(settings));
-  renderer.render(cameras, [&](const TilePixels& tile) { images[tile.frame].paste(tile); });
+  std::vector<Image> images(cameras.size());
+  renderer.render(cameras, [&](const TilePixels& tile) { images[tile.shot].paste(tile); });
   return {images, renderer.stats()};
 }
 
 u32 color_at(const Image& image, u32 x, u32 y) {
-  return load_value(&image.rgb[3 * (size_t{y} * image.size.x + x)]);
+  return image.planes[kColorPlane][size_t{y} * image.size.x + x] & kWhite;
+}
+
+size_t hit_count(const Image& image) {
+  const std::vector<u32>& depths = image.planes[kDepthPlane];
+  return depths.size() - static_cast<size_t>(std::count(depths.begin(), depths.end(), 0));
 }
 
 const OctreeFile& busy_scene() {

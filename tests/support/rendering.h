@@ -1,6 +1,6 @@
 #pragma once
 
-#include "renderer/image.h"
+#include "renderer/images/image.h"
 #include "renderer/renderer.h"
 #include "tests/support/meshes.h"
 
@@ -28,6 +28,7 @@ Rendered render(const OctreeFile& file, const std::vector<Camera>& cameras,
 
 /// sRGB, red lowest.
 u32 color_at(const Image& image, u32 x, u32 y);
+size_t hit_count(const Image& image);
 
 /// Coloured litter over a floor, 1024 voxels wide: a few hundred pages, built once.
 const OctreeFile& busy_scene();

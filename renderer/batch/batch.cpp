@@ -1,0 +1,197 @@
+#include "renderer/batch/batch.h"
+
+#include <xxhash.h>
+
+#include <atomic>
+#include <future>
+#include <map>
+
+#include "octree/io/machine.h"
+#include "renderer/batch/folder.h"
+#include "renderer/batch/frame_writer.h"
+
+namespace octavo {
+namespace {
+
+std::string digest(std::span<const u8> bytes) {
+  return fmt::format("{:016x}", XXH3_64bits(bytes.data(), bytes.size()));
+}
+
+// It also makes sure that every camera has an image, before anything is written.
+Json settings_of(const OctreeFile& file, const Dataset& dataset, const ImageSettings& settings,
+                 u64 memory_bytes) {
+  const LookData look(file, settings, memory_bytes);
+  std::string cameras;
+  for (const NamedCamera& frame : dataset.frames) {
+    try {
+      describe_frame(file.header(), frame.camera, settings);
+    } catch (const Error& cause) {
+      throw Error("the camera of {}: {}", frame.name, cause.what());
+    }
+    const Camera& camera = frame.camera;
+    const std::string own =
+        fmt::format("{}{}{}{}{:d}", cameras, frame.name,
+                    digest(object_bytes(std::array{camera.eye, camera.target, camera.up})),
+                    digest(object_bytes(Dataset::lens_of(frame))), camera.ortho_height.has_value());
+    cameras = digest(bytes_of(std::span(own)));
+  }
+  Json formats = Json::array();
+  for (const LayerFile& layer : dataset.layers)
+    formats.push_back({Dataset::pattern_of(layer), layer.has_alpha, layer.depth_scale});
+  return {{"scene", digest(object_bytes(file.header()))},
+          {"cameras", cameras},
+          {"size", {settings.size.x, settings.size.y}},
+          {"shading", static_cast<u32>(settings.shading)},
+          {"samples", settings.samples},
+          {"seed", settings.seed},
+          {"lod", settings.lod_pixels},
+          {"light and background",
+           digest(object_bytes(look.look)) + digest(bytes_of(std::span(look.environment)))},
+          {"outputs", formats},
+          {"version of Octavo", OCTAVO_VERSION}};
+}
+
+std::vector<Dataset::Description> descriptions_of(const OctreeFile& file, const Dataset& dataset,
+                                                  const BatchRequest& request) {
+  std::vector all = {dataset.nerfstudio()};
+  const auto add = [&](const std::vector<Dataset::Description>& more) {
+    all.insert(all.end(), more.begin(), more.end());
+  };
+  if (request.has_blender_layout) add(dataset.blender());
+  if (request.has_colmap_layout) add(dataset.colmap(file));
+  return all;
+}
+
+// Lets all threads share a reporter. It hears of frames, not of the renderers' samples.
+class SharedReporter : public Reporter {
+ public:
+  explicit SharedReporter(Reporter& reporter) : reporter_(reporter) {}
+
+  void warn(std::string_view message) override {
+    const std::scoped_lock lock(mutex_);
+    reporter_.warn(message);
+  }
+  void count_frame() {
+    const std::scoped_lock lock(mutex_);
+    reporter_.advance(1);
+  }
+
+ private:
+  Reporter& reporter_;
+  std::mutex mutex_;
+};
+
+// The frames that are missing, which devices take as they become free.
+class Drawing {
+ public:
+  Drawing(const Dataset& dataset, const BatchFolder& folder, std::vector<size_t> frames,
+          FrameWriter& writer)
+      : dataset_(dataset), folder_(folder), frames_(std::move(frames)), writer_(writer) {}
+
+  void draw_whole(Renderer& renderer) {
+    std::map<size_t, std::shared_ptr<Image>> unfinished;
+    renderer.render([this] { return next_shot(); },
+                    [&](const TilePixels& tile) {
+                      std::shared_ptr<Image>& image = unfinished[tile.shot];
+                      if (!image) image = writer_.take_image();
+                      image->paste(tile);
+                      if (tile.is_last)
+                        writer_.write(std::move(unfinished.extract(tile.shot).mapped()),
+                                      folder_.paths_of(tile.shot));
+                    });
+  }
+
+  void draw_in_strips(Renderer& renderer, u32 strip_rows) {
+    while (const std::optional<Shot> shot = next_shot()) {
+      auto files = std::make_shared<FrameFiles>(dataset_.layers, folder_.paths_of(shot->id),
+                                                Dataset::lens_of(dataset_.frames[shot->id]).size);
+      files->draw(renderer, shot->camera, strip_rows);
+      writer_.commit(std::move(files));
+    }
+  }
+
+  void stop() { taken_ = frames_.size(); }
+
+ private:
+  std::optional<Shot> next_shot() {
+    const size_t index = taken_++;
+    if (index >= frames_.size()) return std::nullopt;
+    return Shot{frames_[index], dataset_.frames[frames_[index]].camera};
+  }
+
+  const Dataset& dataset_;
+  const BatchFolder& folder_;
+  std::vector<size_t> frames_;
+  FrameWriter& writer_;
+  std::atomic<size_t> taken_ = 0;
+};
+
+// Calls work(index) on a thread for each, and throws the first failure once all have ended.
+void on_each(size_t count, const std::function<void(size_t)>& work) {
+  std::vector<std::future<void>> threads;
+  while (threads.size() < count)
+    threads.push_back(std::async(std::launch::async, work, threads.size()));
+  for (std::future<void>& thread : threads) thread.get();
+}
+
+}  // namespace
+
+BatchResult run_batch(const OctreeFile& file, const Dataset& dataset, BatchRequest request,
+                      Reporter& reporter) {
+  ImageSettings& settings = request.settings;
+  dataset.prepare(settings);
+  const size_t device_count = request.devices.size();
+  const u64 cap = request.limits.host_bytes.value_or(usable_memory_bytes() / 2);
+  const FrameMemory memory(settings, dataset.layers, cap / device_count);
+  const FrameWriter::Plan plan(settings, memory,
+                               cap - (device_count - 1) * RenderLimits::kMinHostBytes);
+  const BatchFolder folder(
+      request.directory, dataset,
+      {settings_of(file, dataset, settings, cap), descriptions_of(file, dataset, request),
+       request.inputs, request.overwrites});
+
+  BatchResult result;
+  std::vector<size_t> missing;
+  for (size_t frame = request.shard.index; frame < dataset.frames.size();
+       frame += request.shard.count) {
+    if (folder.has_frame(frame)) {
+      ++result.frames_kept;
+    } else {
+      missing.push_back(frame);
+    }
+  }
+  result.frames_drawn = missing.size();
+  if (missing.empty()) return result;
+
+  request.limits.host_bytes =
+      plan.encoders > 0 ? (cap - plan.bytes) / device_count : cap / device_count - plan.bytes;
+  request.limits.expected_frames = divide_up(missing.size(), device_count);
+  SharedReporter shared(reporter);
+  std::vector<std::unique_ptr<Renderer>> renderers(device_count);
+  on_each(device_count, [&](size_t index) {
+    renderers[index] =
+        std::make_unique<Renderer>(file, request.devices[index], settings, request.limits, shared);
+  });
+
+  const Stopwatch stopwatch;
+  reporter.begin_phase("rendering", missing.size(), "frames");
+  FrameWriter writer(plan, dataset.layers, [&] { shared.count_frame(); });
+  Drawing drawing(dataset, folder, std::move(missing), writer);
+  result.stats.resize(device_count);
+  on_each(device_count, [&](size_t index) {
+    Renderer& renderer = *renderers[index];
+    try {
+      plan.encoders > 0 ? drawing.draw_whole(renderer)
+                        : drawing.draw_in_strips(renderer, memory.strip_rows);
+    } catch (...) {
+      drawing.stop();
+      throw;
+    }
+    result.stats[index] = renderer.stats();
+  });
+  writer.finish();
+  result.seconds = stopwatch.seconds();
+  return result;
+}
+
+}  // namespace octavo

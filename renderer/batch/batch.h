@@ -1,0 +1,32 @@
+#pragma once
+
+#include "renderer/batch/dataset.h"
+#include "renderer/batch/shard.h"
+#include "renderer/renderer.h"
+
+namespace octavo {
+
+struct BatchRequest {
+  Path directory;
+  ImageSettings settings;
+  RenderLimits limits;  // for each device; the host's share is of all of them, and of the images
+  std::vector<DeviceInfo> devices;
+  Shard shard;
+  bool has_blender_layout = false;
+  bool has_colmap_layout = false;
+  bool overwrites = false;
+  std::vector<Path> inputs;  // which no output may replace
+};
+
+struct BatchResult {
+  u64 frames_drawn = 0;
+  u64 frames_kept = 0;             // of this shard, from an earlier run
+  double seconds = 0;              // from the first frame's start to the last file
+  std::vector<RenderStats> stats;  // for each device, if anything was drawn
+};
+
+/// Draws the frames of the shard that the folder lacks, and writes the files that describe all.
+BatchResult run_batch(const OctreeFile& file, const Dataset& dataset, BatchRequest request,
+                      Reporter& reporter);
+
+}  // namespace octavo

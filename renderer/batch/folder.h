@@ -1,0 +1,36 @@
+#pragma once
+
+#include "renderer/batch/dataset.h"
+#include "scenes/json.h"
+
+namespace octavo {
+
+/// A batch's hold on its folder, which shards share. A manifest there tells what the frames were
+/// drawn with, so that old and new ones never mix.
+class BatchFolder {
+ public:
+  struct Claim {
+    Json settings;  // all that decides the frames' bytes, under the names that messages use
+    std::vector<Dataset::Description> descriptions;
+    std::vector<Path> inputs;  // never replaced
+    bool overwrites = false;
+  };
+
+  /// Writes the descriptions. Throws if the folder has frames of other settings, or files in the
+  /// way that no batch wrote, unless the claim overwrites: then those are removed.
+  BatchFolder(Path path, const Dataset& dataset, const Claim& claim);
+
+  /// One for each layer.
+  [[nodiscard]] std::vector<Path> paths_of(size_t frame) const;
+  [[nodiscard]] bool has_frame(size_t frame) const;
+
+ private:
+  void clear_the_way(const Json& earlier, const Json& manifest, const Claim& claim) const;
+  void write(const std::string& name, std::string_view text) const;
+
+  Path path_;
+  const Dataset& dataset_;
+  File lock_;
+};
+
+}  // namespace octavo

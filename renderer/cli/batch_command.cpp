@@ -1,0 +1,142 @@
+#include "renderer/batch/batch.h"
+#include "renderer/cli/commands.h"
+#include "renderer/cli/drawing_arguments.h"
+#include "renderer/cli/terminal.h"
+
+namespace octavo {
+namespace {
+
+struct BatchArguments : DrawingArguments {
+  u32 orbit_count = 0;
+  u32 sphere_count = 0;
+  std::string camera_source;
+  Format format = Format::kPng;
+  BatchRequest batch;
+};
+
+Shard parse_shard(const std::string& text) {
+  if (lower_case(text) == "auto") return Shard::from_environment();
+  const auto numbers = parse_numbers(text, 2, '/');
+  const u32 count = whole_in_range(numbers[1], 1, kMaxFrames);
+  if (numbers[0] >= count)
+    throw Error("shards count from 0, so the last of {} is {}/{}", count, count - 1, count);
+  return {whole_in_range(numbers[0], 0, count), count, {}};
+}
+
+CameraFile read_camera_file(const BatchArguments& arguments, u32 up_axis) {
+  Camera defaults = arguments.camera.camera;
+  defaults.up = arguments.camera.up.value_or(from_y_up({0, 1, 0}, up_axis));
+  CameraFile file = read_cameras(arguments.camera_source, defaults, arguments.settings.size);
+  for (NamedCamera& frame : file.cameras) {
+    std::optional<Lens>& lens = frame.camera.lens;
+    if (lens && arguments.command->count("--size") > 0)
+      lens = lens->resized(arguments.settings.size);
+  }
+  return file;
+}
+
+std::vector<NamedCamera> cameras_of(const BatchArguments& arguments, const OctreeFile& file) {
+  if (!arguments.camera_source.empty())
+    return read_camera_file(arguments, arguments.settings.up_axis.value_or(file.header().up_axis))
+        .cameras;
+  const Rig rig = arguments.rig(file);
+  std::vector<NamedCamera> cameras;
+  for (const Camera& camera : arguments.orbit_count > 0 ? rig.orbit(arguments.orbit_count)
+                                                        : rig.sphere(arguments.sphere_count))
+    cameras.push_back({camera, ""});
+  return cameras;
+}
+
+// The batch's folder is made only once there is a scene, so temporary files go where it will be.
+Path nearest_folder(const Path& directory) {
+  Path folder = std::filesystem::absolute(directory);
+  for (std::error_code absent;
+       !std::filesystem::exists(folder, absent) && folder.has_relative_path();)
+    folder = folder.parent_path();
+  if (!std::filesystem::is_directory(folder))
+    throw Error("cannot write in {}: it is not a folder", folder.string());
+  return folder;
+}
+
+void batch(BatchArguments& arguments) {
+  const Stopwatch stopwatch;
+  arguments.settle();
+  if (arguments.orbit_count + arguments.sphere_count == 0 && arguments.camera_source.empty())
+    throw CLI::RequiredError("One of --orbit, --sphere and --cameras");
+  std::vector<LayerFile> layers = arguments.layers(arguments.format);
+  BatchRequest& request = arguments.batch;
+  // A fault in the cameras should not wait for a long build.
+  if (!arguments.camera_source.empty()) request.inputs = read_camera_file(arguments, 1).files;
+  request.devices =
+      choose_devices(list_devices(), arguments.device, request.shard.index_on_machine);
+
+  TerminalReporter reporter;
+  const auto note_inputs = [&](std::span<const Path> inputs) {
+    request.inputs.insert(request.inputs.end(), inputs.begin(), inputs.end());
+  };
+  const OctreeFile file(
+      arguments.open_scene(nearest_folder(arguments.output), note_inputs, reporter));
+  const Dataset dataset(cameras_of(arguments, file), std::move(layers), arguments.settings.size);
+  std::optional<OutputFile> stats_file;
+  if (!arguments.stats_path.empty()) {
+    std::error_code reported_later;
+    std::filesystem::create_directories(arguments.output, reported_later);
+    stats_file.emplace(arguments.stats_path).refuse_to_replace(request.inputs);
+  }
+  request.directory = arguments.output;
+  request.settings = arguments.settings;
+  request.limits = arguments.limits;
+  request.limits.host_bytes = arguments.memory_bytes();
+  for (const DeviceInfo& device : request.devices) reporter.say("device: " + device.name);
+  const BatchResult result = run_batch(file, dataset, request, reporter);
+
+  if (stats_file) {
+    Json stats = stats_json(request.devices, result.stats, file);
+    for (const RenderStats& one : result.stats) stats["rays_by_device"].push_back(one.rays);
+    stats.update({{"frames_drawn", result.frames_drawn},
+                  {"frames_kept", result.frames_kept},
+                  {"drawing_seconds", result.seconds},
+                  {"total_seconds", stopwatch.seconds()}});
+    stats_file->append(json_text(stats));
+    stats_file->commit();
+  }
+  reporter.clear_line();
+  fmt::print("{}: {} frames drawn and {} kept, of {}, in {:.2f} s\n", arguments.output,
+             result.frames_drawn, result.frames_kept, dataset.frames.size(), stopwatch.seconds());
+}
+
+}  // namespace
+
+void add_batch_command(CLI::App& app) {
+  const auto shared = std::make_shared<BatchArguments>();
+  BatchArguments& arguments = *shared;
+  CLI::App& command =
+      *app.add_subcommand("batch", "Draw many pictures, with their cameras in transforms.json");
+  command.callback([shared] { batch(*shared); });
+  command.add_option("-o,--output", arguments.output, "The folder to write")->required();
+  CLI::Option* orbit = add_option(command, "--orbit", "N", "Cameras on a circle about the model",
+                                  whole_number(arguments.orbit_count, 1, kMaxFrames));
+  CLI::Option* sphere = add_option(command, "--sphere", "N", "Cameras on all sides of it",
+                                   whole_number(arguments.sphere_count, 1, kMaxFrames))
+                            ->excludes(orbit);
+  add_option(command, "--cameras", "PATH", "Keyframes, a transforms.json or a COLMAP text model",
+             [&arguments](const std::string& text) { arguments.camera_source = text; })
+      ->excludes(orbit)
+      ->excludes(sphere);
+  add_choice<Format>(command, "--format", "Of the images (default png)", arguments.format,
+                     kImageFormats);
+  add_option(command, "--layout", "blender,colmap", "Also describe the cameras in these ways",
+             [&arguments](const std::string& text) {
+               BatchRequest& request = arguments.batch;
+               const Choices<bool*> layouts = {{"blender", &request.has_blender_layout},
+                                               {"colmap", &request.has_colmap_layout}};
+               for (const std::string& name : parse_list(text)) *layouts.find(name) = true;
+             });
+  add_option(command, "--shard", "I/N|auto", "Draw every Nth frame, from I; auto asks MPI or Slurm",
+             [&arguments](const std::string& text) { arguments.batch.shard = parse_shard(text); });
+  command.add_flag("--overwrite", arguments.batch.overwrites,
+                   "Replace frames of other settings, and files in the way");
+  arguments.add_options(command);
+}
+
+}  // namespace octavo

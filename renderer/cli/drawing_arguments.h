@@ -1,0 +1,47 @@
+// What render and batch have in common.
+#pragma once
+
+#include "renderer/cli/options.h"
+#include "renderer/images/layers.h"
+#include "renderer/renderer.h"
+#include "scenes/json.h"
+
+namespace octavo {
+
+extern const Choices<Format> kImageFormats;
+
+struct DrawingArguments {
+  /// Adds the inputs and all options but the output.
+  void add_options(CLI::App& app);
+  /// After parsing: applies a scene file, and the defaults that depend on other options.
+  void settle();
+
+  /// The colours, in `format`, and the extra outputs.
+  [[nodiscard]] std::vector<LayerFile> layers(Format format) const;
+  /// The input if it is an octree file, and otherwise one that is built from it.
+  File open_scene(const Path& output_directory, const InputCheck& check_inputs,
+                  Reporter& reporter) const;
+  [[nodiscard]] Rig rig(const OctreeFile& file) const {
+    return {camera, file, settings.up_axis, settings.size};
+  }
+  [[nodiscard]] u64 memory_bytes() const;
+
+  CLI::App* command = nullptr;
+  BuildRequest request;
+  std::vector<CLI::Option*> shaping_options;
+  std::string output;
+  std::string stats_path;
+  std::string device;
+  CameraWish camera;
+  ImageSettings settings;
+  RenderLimits limits;
+  std::set<Layer> extra_layers;
+  Format extra_format = Format::kNpy;
+  double depth_scale = LayerFile::kDefaultDepthScale;
+};
+
+/// The sums over the devices.
+Json stats_json(std::span<const DeviceInfo> devices, std::span<const RenderStats> stats,
+                const OctreeFile& file);
+
+}  // namespace octavo

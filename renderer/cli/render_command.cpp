@@ -1,0 +1,78 @@
+#include "renderer/cli/commands.h"
+#include "renderer/cli/drawing_arguments.h"
+#include "renderer/cli/terminal.h"
+#include "renderer/images/frame_files.h"
+
+namespace octavo {
+namespace {
+
+Format format_of(const Path& image) {
+  for (const auto& [name, format] : kImageFormats) {
+    if (extension_of(image) == "." + name) return format;
+  }
+  throw CLI::ValidationError("--output", "the name must end in .png, .jpg or .exr");
+}
+
+std::vector<Path> paths_of(const Path& image, std::span<const LayerFile> layers) {
+  std::vector<Path> paths;
+  for (const LayerFile& layer : layers) {
+    paths.push_back(image);
+    if (layer.layer != Layer::kColor)
+      paths.back().replace_extension(
+          fmt::format(".{}.{}", name_of(layer.layer), extension_of(layer.format)));
+  }
+  return paths;
+}
+
+// All outputs are created before the work starts, and committed after all of it has succeeded.
+void render(DrawingArguments& arguments) {
+  const Stopwatch stopwatch;
+  arguments.settle();
+  ImageSettings& settings = arguments.settings;
+  const std::vector<LayerFile> layers = arguments.layers(format_of(arguments.output));
+  prepare_for(layers, settings);
+  const FrameMemory memory(settings, layers, arguments.memory_bytes());
+  arguments.limits.host_bytes =
+      arguments.memory_bytes() - memory.image_bytes - memory.encoding_bytes;
+
+  FrameFiles files(layers, paths_of(arguments.output, layers), settings.size);
+  std::deque<OutputFile>& outputs = files.outputs();
+  OutputFile* stats_file =
+      arguments.stats_path.empty() ? nullptr : &outputs.emplace_back(arguments.stats_path);
+  for (const OutputFile& output : outputs) {
+    if (stats_file != nullptr && &output != stats_file && output.path() == stats_file->path())
+      throw Error("two outputs are both {}", arguments.stats_path);
+  }
+  const DeviceInfo device = choose_device(list_devices(), arguments.device);
+  TerminalReporter reporter;
+  const auto check_inputs = [&](std::span<const Path> inputs) {
+    for (const OutputFile& output : outputs) output.refuse_to_replace(inputs);
+  };
+  const OctreeFile file(
+      arguments.open_scene(outputs[0].path().parent_path(), check_inputs, reporter));
+  const Camera camera = arguments.rig(file).single();
+
+  reporter.say("device: " + device.name);
+  Renderer renderer(file, device, settings, arguments.limits, reporter);
+  reporter.begin_phase("rendering", settings.pixel_count() * settings.samples, "samples");
+  files.draw(renderer, camera, memory.strip_rows);
+  if (stats_file != nullptr) {
+    Json stats = stats_json(std::array{device}, std::array{renderer.stats()}, file);
+    stats["total_seconds"] = stopwatch.seconds();
+    stats_file->append(json_text(stats));
+  }
+  for (OutputFile& output : outputs) output.commit();
+}
+
+}  // namespace
+
+void add_render_command(CLI::App& app) {
+  const auto arguments = std::make_shared<DrawingArguments>();
+  CLI::App* command = app.add_subcommand("render", "Draw one picture");
+  command->callback([arguments] { render(*arguments); });
+  command->add_option("-o,--output", arguments->output, "The .png, .jpg or .exr file to write")
+      ->required();
+  arguments->add_options(*command);
+}
+
+}  // namespace octavo

@@ -1,0 +1,128 @@
+#include "renderer/images/layers.h"
+
+#include <cstring>
+
+#include "octree/color.h"
+#include "octree/error.h"
+#include "octree/units.h"
+
+namespace octavo {
+namespace {
+
+constexpr double kMostPngDepth = 65535;
+
+// `value` may be wider than a pixel: the next one overwrites the rest.
+template <typename Convert>
+std::span<const u8> converted(size_t count, size_t pixel_bytes, std::vector<u8>& buffer,
+                              const Convert& convert) {
+  buffer.resize(count * pixel_bytes + sizeof convert(0));
+  u8* out = buffer.data();
+  for (size_t pixel = 0; pixel < count; ++pixel, out += pixel_bytes) {
+    const auto value = convert(pixel);
+    std::memcpy(out, &value, sizeof value);
+  }
+  return std::span(buffer).first(count * pixel_bytes);
+}
+
+// 0 means a miss, so no hit rounds to it.
+std::uint16_t depth_steps(float depth, double scale) {
+  const double steps = std::floor(depth * scale + 0.5);
+  if (steps > kMostPngDepth) {
+    throw Error(
+        "a depth of {:.4g} is past the {:.4g} that a PNG holds: use a --depth-scale well under "
+        "{:.3g}, or --aov-format npy",
+        depth, kMostPngDepth / scale, kMostPngDepth / depth);
+  }
+  return static_cast<std::uint16_t>(depth > 0 ? std::max(steps, 1.0) : 0);
+}
+
+u32 normal_bytes(const glm::vec3& normal) {
+  const glm::ivec3 bytes = normal * 127.5F + 128.0F;
+  return pack_bytes(Int4{bytes.x, bytes.y, bytes.z, 0});
+}
+
+bool is_encoded_whole(Format format, const Raster& raster) {
+  return format == Format::kJpeg ||
+         (format == Format::kPng && raster.sample == Raster::Sample::kByte &&
+          u64{raster.size.x} * raster.size.y <= kMostWholePixels);
+}
+
+}  // namespace
+
+std::string_view name_of(Layer layer) {
+  constexpr std::array kNames = {"color", "depth", "normal", "mask", "albedo"};
+  return kNames[static_cast<size_t>(layer)];
+}
+
+std::string_view extension_of(Format format) {
+  constexpr std::array kExtensions = {"png", "jpg", "exr", "npy"};
+  return kExtensions[static_cast<size_t>(format)];
+}
+
+Raster LayerFile::raster(glm::uvec2 size) const {
+  using Sample = Raster::Sample;
+  if (layer == Layer::kColor)
+    return {size, has_alpha ? "RGBA" : "RGB",
+            format == Format::kExr ? Sample::kHalf : Sample::kByte};
+  const Sample in_png = layer == Layer::kDepth ? Sample::kShort : Sample::kByte;
+  return {size, layer == Layer::kDepth || layer == Layer::kMask ? "Y" : "RGB",
+          format == Format::kPng ? in_png : Sample::kFloat};
+}
+
+std::span<const u8> LayerFile::rows_of(const Image& image, std::vector<u8>& buffer) const {
+  const size_t pixel_bytes = raster({1, 1}).row_bytes();
+  const auto each = [&](const auto& convert) {
+    return converted(image.pixel_count(), pixel_bytes, buffer, convert);
+  };
+  const bool is_png = format == Format::kPng;
+  const u32* colors = image.planes[kColorPlane].data();
+  switch (layer) {
+    case Layer::kColor:
+      if (has_alpha) return bytes_of(std::span(image.planes[kColorPlane]));
+      if (format == Format::kExr)
+        return each([&](size_t at) { return std::array{colors[2 * at], colors[2 * at + 1]}; });
+      return each([colors](size_t at) { return colors[at]; });
+    case Layer::kDepth:
+      if (is_png) return each([&](size_t at) { return depth_steps(image.depth(at), depth_scale); });
+      return bytes_of(std::span(image.planes[kDepthPlane]));
+    case Layer::kNormal:
+      if (is_png)
+        return each(
+            [&](size_t at) { return image.albedo(at) != 0 ? normal_bytes(image.normal(at)) : 0; });
+      return each([&](size_t at) { return image.normal(at); });
+    case Layer::kMask:
+      if (is_png) return each([&](size_t at) { return image.albedo(at) >> 24; });
+      return each([&](size_t at) { return image.albedo(at) != 0 ? 1.0F : 0.0F; });
+    case Layer::kAlbedo:
+      if (is_png) return each([&](size_t at) { return image.albedo(at); });
+      return each(
+          [&, &srgb = Srgb::tables()](size_t at) { return srgb.to_linear(image.albedo(at)); });
+  }
+  return {};
+}
+
+// stb holds a PNG's filtered rows and their compressed form, and then that twice. The others hold a
+// few dozen rows.
+u64 LayerFile::encoder_bytes(glm::uvec2 size) const {
+  const Raster shape = raster(size);
+  if (!is_encoded_whole(format, shape))
+    return format == Format::kNpy ? 0 : 64 * shape.row_bytes() + kMiB;
+  return shape.row_bytes() * size.y * (format == Format::kPng ? 2 : 1);
+}
+
+std::unique_ptr<Encoder> LayerFile::make_encoder(glm::uvec2 size, OutputFile& output) const {
+  const Raster shape = raster(size);
+  if (is_encoded_whole(format, shape)) return make_stb_encoder(format, shape, output);
+  if (format == Format::kPng) return make_row_png_encoder(shape, output);
+  return format == Format::kExr ? make_exr_encoder(shape, output) : make_npy_encoder(shape, output);
+}
+
+void prepare_for(std::span<const LayerFile> files, ImageSettings& settings) {
+  for (const LayerFile& file : files) {
+    if (file.layer == Layer::kColor) settings.is_high_range = file.format == Format::kExr;
+    if (file.layer == Layer::kDepth) settings.has_depth = true;
+    if (file.layer > Layer::kDepth) settings.has_surfaces = true;
+  }
+}
+
+}  // namespace octavo

@@ -1,0 +1,36 @@
+// What can be written of a frame, and how each format holds it. docs/images.md has the table.
+#pragma once
+
+#include "renderer/images/encoder.h"
+#include "renderer/images/image.h"
+
+namespace octavo {
+
+enum class Layer { kColor, kDepth, kNormal, kMask, kAlbedo };
+
+std::string_view name_of(Layer layer);
+/// Without the dot.
+std::string_view extension_of(Format format);
+
+/// One of a frame's files.
+struct LayerFile {
+  static constexpr double kDefaultDepthScale = 1000;
+
+  Layer layer;
+  Format format;
+  bool has_alpha = false;                   // of colours
+  double depth_scale = kDefaultDepthScale;  // the steps of a PNG in a unit of depth
+
+  [[nodiscard]] Raster raster(glm::uvec2 size) const;
+  /// The rows of that raster: in `image` itself, or in `buffer`. Throws for a depth that does not
+  /// fit.
+  [[nodiscard]] std::span<const u8> rows_of(const Image& image, std::vector<u8>& buffer) const;
+  /// What its encoder holds at most, for an image of `size`.
+  [[nodiscard]] u64 encoder_bytes(glm::uvec2 size) const;
+  [[nodiscard]] std::unique_ptr<Encoder> make_encoder(glm::uvec2 size, OutputFile& output) const;
+};
+
+/// Makes the settings yield the planes that the files need.
+void prepare_for(std::span<const LayerFile> files, ImageSettings& settings);
+
+}  // namespace octavo

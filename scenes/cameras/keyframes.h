@@ -1,0 +1,11 @@
+#pragma once
+
+#include "scenes/cameras/camera_file.h"
+#include "scenes/json.h"
+
+namespace octavo {
+
+/// Cameras at even times along a smooth path through keyframes. docs/batch.md has the format.
+std::vector<NamedCamera> read_keyframes(const Json& path, const Camera& defaults);
+
+}  // namespace octavo

@@ -1,0 +1,41 @@
+// Cameras that are placed around a model.
+#pragma once
+
+#include <vector>
+
+#include "octree/octree_file.h"
+#include "scenes/camera.h"
+
+namespace octavo {
+
+/// A camera as far as the user described it.
+struct CameraWish {
+  Camera camera;
+  std::optional<glm::dvec3> eye;
+  std::optional<glm::dvec3> target;
+  std::optional<glm::dvec3> up;
+};
+
+/// Where the wish is silent, its cameras look at the model's centre, all from the one distance at
+/// which the whole of it is in each image.
+class Rig {
+ public:
+  Rig(const CameraWish& wish, const OctreeFile& file, std::optional<u32> up_axis, glm::uvec2 size);
+
+  [[nodiscard]] Camera single() const;
+  /// Round the up vector through the target, anticlockwise from the wished eye.
+  [[nodiscard]] std::vector<Camera> orbit(u32 count) const;
+  /// Evenly over a sphere about the target, from top to bottom.
+  [[nodiscard]] std::vector<Camera> sphere(u32 count) const;
+
+ private:
+  [[nodiscard]] std::vector<Camera> place(std::span<const glm::dvec3> directions) const;
+
+  Camera first_;
+  bool has_target_;
+  double least_distance_ = 0;  // for a target in front of the whole model
+  glm::uvec2 size_;
+  std::vector<Box> boxes_;  // empty if the eye was given
+};
+
+}  // namespace octavo

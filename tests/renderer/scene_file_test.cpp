@@ -1,0 +1,61 @@
+#include "tests/support/command.h"
+#include "tests/support/pictures.h"
+
+namespace octavo::test {
+namespace {
+
+using SceneFile = CommandTest;
+
+TEST_F(SceneFile, MeansWhatTheOptionsMeanAndYieldsToThem) {
+  folder_.write("scenes/a.JSON",
+                "\xEF\xBB\xBF"
+                R"({"inputs": ["..\\cube.obj"], "resolution": 8, // small
+      "size": [30, 20], "Shading": "flat", "eye": [3, 2, 4], "ortho": 3, "background": "#102030",
+      "camera_up": "1,0,0", "orbit": 2})");
+  const std::string options =
+      "--resolution 8 --shading flat --eye 3,2,4 --background 16,32,48 --camera-up 1,0,0 ";
+  output_of("octavo render scenes/a.JSON -o a.png");
+  output_of("octavo render cube.obj -o b.png " + options + "--size 30x20 --ortho 3");
+  EXPECT_EQ(read_file(folder_ / "a.png"), read_file(folder_ / "b.png"));
+  output_of("octavo render scenes/a.JSON -o a.png --size 9x9 --fov 20");
+  output_of("octavo render cube.obj -o b.png " + options + "--size 9x9 --fov 20");
+  EXPECT_EQ(read_file(folder_ / "a.png"), read_file(folder_ / "b.png"));
+
+  EXPECT_THAT(output_of("octavo build scenes/a.JSON -o a.octavo"), testing::HasSubstr("8x8x8"));
+  EXPECT_THAT(output_of("octavo batch scenes/a.JSON -o two"), testing::HasSubstr("2 frames drawn"));
+  EXPECT_THAT(output_of("octavo batch scenes/a.JSON -o three --sphere 3"),
+              testing::HasSubstr("3 frames drawn"));
+}
+
+TEST_F(SceneFile, FaultsNameTheFileAndTheKey) {
+  for (const auto& [members, message] : std::vector<std::pair<std::string, std::string>>{
+           {R"("colour": 1)", "a.json: there is no setting \"colour\""},
+           {R"("samples": 0)", "a.json: samples: 0 is not from 1"},
+           {R"("eye": [1, 2])", "a.json: eye: \"1,2\" is not 3 numbers"},
+           {R"("fov": 9, "ortho": 1)", "excludes \"fov\""},
+           {R"("stats": "cube.mtl")", "only be given on the command line"},
+           {R"("fov": )", "a.json is not valid JSON: parse error at line 1"}}) {
+    folder_.write("a.json", R"({"inputs": "cube.obj", )" + members + "}");
+    expect_failure("octavo render a.json -o a.png", 1, message);
+  }
+  folder_.write("a.json", R"({"inputs": "cube.obj"})");
+  expect_failure("octavo render a.json -o a.png --stats a.json", 1, "would overwrite the input");
+}
+
+TEST_F(SceneFile, EveryExampleShowsSomething) {
+  int count = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(OCTAVO_EXAMPLES)) {
+    if (extension_of(entry.path()) != ".json") continue;
+    std::vector<std::string> words =
+        words_of("octavo render -o a.png --resolution 64 --size 16x9 --samples 2 --aov mask");
+    words.push_back(entry.path());
+    const Outcome outcome = run(folder_, words);
+    ASSERT_EQ(outcome.code, 0) << outcome.err;
+    EXPECT_EQ(Picture(folder_ / "a.mask.npy").at(8, 6)[0], 1) << entry.path();
+    ++count;
+  }
+  EXPECT_GE(count, 3);
+}
+
+}  // namespace
+}  // namespace octavo::test
