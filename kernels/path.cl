@@ -128,10 +128,10 @@ INLINE bool meet_surface(const Space* space, const Stage* stage, const Rays* ray
   path->throughput = is_first ? albedo : path->throughput * albedo;
   path->bounces = is_first ? 1 : path->bounces + 1;
   ray->cell = contact.corner + half_root_size(space);
-  // On a crest the normal may lean over the cell, but not from the middle of the one in front.
-  ray->offset = side == IN_DOUBT
-                    ? fma(signs_of(contact.direction), 0.5f, contact.face) * contact.size
-                    : fma(contact.face, OFF_FACE * contact.size, contact.from_corner);
+  ray->offset = fma(contact.face, OFF_FACE * contact.size, contact.from_corner);
+  // On a crest the normal may lean over its cell. The way that the ray came is known to be free.
+  if (side == IN_DOUBT)
+    ray->offset -= contact.direction * min(contact.size / max3(fabs(contact.direction)), t);
   ray->direction = path->normal;
   path->ray_kind = side == IN_DOUBT ? SIDE_RAY : CLEARANCE_RAY;
   if (SHADING == SHADING_LIT && side != IN_DOUBT) {
