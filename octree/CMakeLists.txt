@@ -9,6 +9,12 @@ add_library(octavo_octree STATIC
   build/memory_plan.cpp
   build/octree_writer.cpp
   build/page_packer.cpp
+  build/points/census.cpp
+  build/points/merger.cpp
+  build/points/palette.cpp
+  build/points/sorter.cpp
+  build/points/spacing.cpp
+  build/points/voxel_list.cpp
   build/raster.cpp
   build/source_set.cpp
   build/surfaces.cpp
@@ -20,6 +26,7 @@ add_library(octavo_octree STATIC
   export.cpp
   format.cpp
   io/file.cpp
+  io/file_reader.cpp
   io/machine.cpp
   io/output_file.cpp
   io/parallel.cpp

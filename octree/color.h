@@ -69,11 +69,10 @@ inline u32 pack_color(double red, double green, double blue) {
   return pack_bytes(Int4{byte(red), byte(green), byte(blue), 0});
 }
 
-/// From a direction of any length. One of no length becomes +Y.
+/// From a direction of any length. One of no length becomes NO_NORMAL.
 inline u32 pack_normal(Float4 direction) {
   const float squared = dot3(direction, direction);
-  const Float4 scaled =
-      squared > 1e-37F ? direction * (127 / std::sqrt(squared)) : Float4{0, 127, 0, 0};
+  const Float4 scaled = squared > 1e-37F ? direction * (127 / std::sqrt(squared)) : Float4{};
   return pack_bytes(__builtin_convertvector(scaled + 128.5F, Int4));
 }
 /// About 127 long.

@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "octree/build/builder.h"
+#include "octree/error.h"
 #include "octree/io/parallel.h"
+#include "scenes/point_list.h"
 #include "scenes/triangulate.h"
 
 namespace octavo {
@@ -91,9 +93,10 @@ struct Gathered {
   std::vector<u32> normals;
   std::vector<u32> vertex_normals;
   size_t color_reading;
+  bool multiplies_colors;
 
-  [[nodiscard]] Triangle triangle(size_t first, const std::array<u32, 3>& picks, u32 material,
-                                  const Material& own) const {
+  [[nodiscard]] Triangle triangle(size_t first, const std::array<u32, 3>& picks,
+                                  const MeshCorner& head, const Material& own) const {
     Triangle triangle;
     bool has_colors = false;
     for (size_t corner = 0; corner < 3; ++corner) {
@@ -103,9 +106,11 @@ struct Gathered {
       if (!normals.empty()) triangle.normals[corner] = normals[at];
       if (triangle.normals[corner] == 0 && !vertex_normals.empty())
         triangle.normals[corner] = vertex_normals[at];
-      const u32 color = vertices[at].colors[color_reading];
+      const u32 color =
+          head[2] != MeshVertex::kNoColor ? head[2] : vertices[at].colors[color_reading];
       // A texture already shows what scanners bake into vertex colours as well.
-      has_colors = has_colors || (color != MeshVertex::kNoColor && !own.color_map);
+      has_colors =
+          has_colors || (color != MeshVertex::kNoColor && (multiplies_colors || !own.color_map));
       triangle.colors[corner] = color != MeshVertex::kNoColor ? color : own.color;
     }
     if (!has_colors) triangle.colors.fill(kWhite);
@@ -115,15 +120,49 @@ struct Gathered {
       std::replace(triangle.normals.begin(), triangle.normals.end(), 0U,
                    pack_normal(unit(glm::cross(b - a, c - a))));
     }
-    triangle.material = 2 * material + (has_colors ? 1 : 0);
+    triangle.material = 2 * head[1] + (has_colors && !multiplies_colors ? 1 : 0);
     return triangle;
   }
 };
 
 }  // namespace
 
-void IndexedMesh::add_face(std::span<const MeshCorner> corners, u32 material) {
-  pending_.push_back({static_cast<u32>(corners.size()), material, 0});
+void MeshVertex::set_color(const glm::dvec3& values) {
+  for (size_t reading = 0; reading < colors.size(); ++reading)
+    colors[reading] = RawPoint{{}, values}.cooked(Point::kColor, kWhites[reading]).value;
+}
+
+glm::vec2 finite_uv(double u, double v) {
+  return std::isfinite(u + v) ? glm::clamp(glm::dvec2(u, v), -1e30, 1e30) : glm::dvec2(0);
+}
+
+void IndexedMesh::choose_color_reading(float white) {
+  while (MeshVertex::kWhites.at(color_reading_) < white) ++color_reading_;
+}
+
+void IndexedMesh::add_points(u64 first_vertex, u64 count) {
+  for (u64 done = 0; done < count; done += kBlockPoints)
+    point_blocks_.emplace_back(first_vertex + done, std::min<u64>(kBlockPoints, count - done));
+}
+
+void IndexedMesh::read_points(size_t block, std::vector<Point>& points) const {
+  const auto [first, count] = point_blocks_[block];
+  std::vector<MeshVertex> own;
+  vertices.read_items(first * sizeof(MeshVertex), count, own);
+  std::vector<u32> own_normals(count);
+  if (normals.size() / sizeof(u32) == vertices.size() / sizeof(MeshVertex))
+    normals.read_items(first * sizeof(u32), count, own_normals);
+  for (size_t at = 0; at < count; ++at) {
+    const u32 color = own[at].colors[color_reading_];
+    points.push_back({own[at].position, color, own_normals[at] & kWhite,
+                      color != MeshVertex::kNoColor ? Point::kColor : Point::kBare});
+  }
+}
+
+void IndexedMesh::add_face(std::span<const MeshCorner> corners, u32 material, u32 color) {
+  if (corners.size() > kMaxFaceCorners)
+    throw Error("this face has {} corners, and the limit is {}", corners.size(), kMaxFaceCorners);
+  pending_.push_back({static_cast<u32>(corners.size()), material, color});
   pending_.insert(pending_.end(), corners.begin(), corners.end());
   for (const MeshCorner& corner : corners) {
     pending_block_.lowest_vertex = std::min(pending_block_.lowest_vertex, corner[0]);
@@ -158,8 +197,8 @@ IndexedMesh::Faces IndexedMesh::read_faces(size_t block) const {
   Faces faces;
   std::vector<MeshCorner>& corners = faces.corners;
   faces_.read_items(blocks_[block].position, blocks_[block].size, corners);
-  for (size_t at = 0; at < corners.size(); at += faces.counts_and_materials.back()[0] + 1) {
-    faces.counts_and_materials.push_back({corners[at][0], corners[at][1]});
+  for (size_t at = 0; at < corners.size(); at += faces.heads.back()[0] + 1) {
+    faces.heads.push_back(corners[at]);
     corners[at].fill(kNoIndex);
   }
   return faces;
@@ -186,7 +225,7 @@ void IndexedMesh::sum_normals(u32 first_vertex, std::span<Float4> sums) const {
     const std::vector<MeshVertex> corners = gather<MeshVertex>(vertices, faces.corners, 0);
     weighted.assign(corners.size(), Float4{});
     size_t first = 1;
-    for (const auto& [count, material] : faces.counts_and_materials) {
+    for (const auto& [count, material, color] : faces.heads) {
       weigh_corners(std::span(corners).subspan(first, count), &weighted[first]);
       first += count + 1;
     }
@@ -202,7 +241,7 @@ void IndexedMesh::sum_normals(u32 first_vertex, std::span<Float4> sums) const {
 
 // As many vertices at a time as fit. Most meshes' blocks use few of those ranges.
 void IndexedMesh::estimate_normals(Workspace& workspace) {
-  if (!lacks_normals_ && normals.size() > 0) return;
+  if (blocks_.empty() || (!lacks_normals_ && normals.size() > 0)) return;
   const u64 count = vertices.size() / sizeof(MeshVertex);
   const u64 most = workspace.plan.cap_bytes / 6 / (sizeof(Float4) + sizeof(u32));
   workspace.reporter.begin_phase("smoothing", count, "vertices");
@@ -221,24 +260,29 @@ void IndexedMesh::estimate_normals(Workspace& workspace) {
 void IndexedMesh::read_block(size_t block, std::vector<Triangle>& triangles) const {
   const auto [corners, faces] = read_faces(block);
   const Gathered gathered{gather<MeshVertex>(vertices, corners, 0),
-                          gather<glm::vec2>(uvs, corners, 1), gather<u32>(normals, corners, 2),
-                          gather<u32>(vertex_normals_, corners, 0), color_reading};
-  const auto add_triangle = [&](size_t first, const std::array<u32, 3>& picks, u32 material) {
-    triangles.push_back(gathered.triangle(first, picks, material, face_materials[material]));
+                          gather<glm::vec2>(uvs, corners, 1),
+                          gather<u32>(normals, corners, 2),
+                          gather<u32>(vertex_normals_, corners, 0),
+                          color_reading_,
+                          multiplies_colors};
+  const auto add_triangle = [&](size_t first, const std::array<u32, 3>& picks,
+                                const MeshCorner& head) {
+    triangles.push_back(gathered.triangle(first, picks, head, face_materials[head[1]]));
   };
 
   std::vector<glm::dvec3> polygon;
   std::vector<std::array<u32, 3>> pieces;
   size_t first = 1;
-  for (const auto& [count, material] : faces) {
+  for (const MeshCorner& head : faces) {
+    const u32 count = head[0];
     if (count == 3) {
-      add_triangle(first, {0, 1, 2}, material);
+      add_triangle(first, {0, 1, 2}, head);
     } else {
       polygon.clear();
       for (size_t at = first; at < first + count; ++at)
         polygon.push_back(gathered.vertices[at].position);
       triangulate(polygon, pieces);
-      for (const auto& picks : pieces) add_triangle(first, picks, material);
+      for (const auto& picks : pieces) add_triangle(first, picks, head);
     }
     first += count + 1;
   }

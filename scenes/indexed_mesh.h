@@ -8,15 +8,20 @@ namespace octavo {
 
 struct MeshVertex {
   static constexpr u32 kNoColor = ~0U;
+  static constexpr std::array<float, 3> kWhites = {1, 255, 65535};
 
-  glm::dvec3 position;
-  /// Two readings, since only a whole file tells whether its colours run to 1 or to 255.
-  std::array<u32, 2> colors{kNoColor, kNoColor};
+  void set_color(const glm::dvec3& values);
+
+  glm::dvec3 position{0};
+  /// A reading for each of kWhites, since only a whole file tells how far its colours run.
+  std::array<u32, 3> colors{kNoColor, kNoColor, kNoColor};
 };
 
 /// Indices of a vertex, a texture coordinate and a normal. The last two may be kNoIndex.
 using MeshCorner = std::array<u32, 3>;
 constexpr u32 kNoIndex = ~0U;
+
+glm::vec2 finite_uv(double u, double v);
 
 /// Polygons over shared vertices, all in scratch space, as a source of triangles. An importer
 /// fills it, and makes sure that every index is in range before it is read.
@@ -25,7 +30,13 @@ class IndexedMesh : public Source {
   explicit IndexedMesh(ScratchSpace& space)
       : vertices(space), uvs(space), normals(space), faces_(space), vertex_normals_(space) {}
 
-  void add_face(std::span<const MeshCorner> corners, u32 material);
+  static constexpr size_t kMaxFaceCorners = 16384;
+
+  void add_face(std::span<const MeshCorner> corners, u32 material,
+                u32 color = MeshVertex::kNoColor);
+  /// Vertices that stand alone. If there are normals, each has that of its own index.
+  void add_points(u64 first_vertex, u64 count);
+  void choose_color_reading(float white);
   /// Call after the last face.
   void flush_faces();
 
@@ -34,13 +45,18 @@ class IndexedMesh : public Source {
   void estimate_normals(Workspace& workspace) override;
   [[nodiscard]] size_t block_count() const override { return blocks_.size(); }
   void read_block(size_t block, std::vector<Triangle>& triangles) const override;
+  [[nodiscard]] size_t point_block_count() const override { return point_blocks_.size(); }
+  void read_points(size_t block, std::vector<Point>& points) const override;
+  [[nodiscard]] u32 up_axis() const override { return up; }
   [[nodiscard]] std::vector<Material> materials() const override;
   [[nodiscard]] std::vector<Path> files() const override { return source_files; }
 
   Scratch vertices;  // MeshVertex
   Scratch uvs;       // glm::vec2
   Scratch normals;   // u32 from pack_normal(), or 0
-  size_t color_reading = 0;
+  u32 up = 1;
+  bool multiplies_colors =
+      false;  // as glTF does; otherwise a vertex's colour or a texture is used alone
   std::vector<Material> face_materials;
   std::vector<Path> source_files;
 
@@ -53,15 +69,18 @@ class IndexedMesh : public Source {
   };
   struct Faces {
     std::vector<MeshCorner> corners;  // with one of no indices before each face
-    std::vector<std::array<u32, 2>> counts_and_materials;
+    std::vector<MeshCorner> heads;
   };
 
   [[nodiscard]] Faces read_faces(size_t block) const;
   void sum_normals(u32 first_vertex, std::span<Float4> sums) const;
 
-  // Each face is a MeshCorner that holds its corner count and material, and then its corners.
+  // Each face is a MeshCorner that holds its corner count, material and colour, and then its
+  // corners.
   Scratch faces_;
   Scratch vertex_normals_;
+  size_t color_reading_ = 0;
+  std::vector<std::pair<u64, size_t>> point_blocks_;
   bool lacks_normals_ = false;
   std::vector<Block> blocks_;
   Block pending_block_{0, 0, kNoIndex, 0};

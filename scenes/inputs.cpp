@@ -1,14 +1,35 @@
 #include "scenes/inputs.h"
 
-#include "octree/error.h"
+#include <fmt/format.h>
+
 #include "octree/io/output_file.h"
 #include "octree/io/parallel.h"
 #include "octree/octree_file.h"
 #include "scenes/builtin.h"
-#include "scenes/obj/obj_source.h"
+#include "scenes/importers.h"
+#include "scenes/tally.h"
+#include "scenes/voxel_cubes.h"
 
 namespace octavo {
 namespace {
+
+constexpr std::array<std::pair<std::string_view, decltype(&open_obj)>, 16> kImporters = {
+    {{".obj", open_obj},
+     {".ply", open_ply},
+     {".stl", open_stl},
+     {".gltf", open_gltf},
+     {".glb", open_gltf},
+     {".las", open_las},
+     {".laz", open_las},
+     {".xyz", open_point_text},
+     {".csv", open_point_text},
+     {".pts", open_point_text},
+     {".txt", open_point_text},
+     {".tsv", open_point_text},
+     {".asc", open_point_text},
+     {".vox", open_vox},
+     {".binvox", open_binvox},
+     {".octree", open_ooc_svo}}};
 
 std::unique_ptr<Source> open_input(const std::string& input, Workspace& workspace) {
   if (input == "builtin:terrain") return make_terrain();
@@ -16,13 +37,28 @@ std::unique_ptr<Source> open_input(const std::string& input, Workspace& workspac
   if (input.starts_with("builtin:")) {
     throw Error("there is no {}: use builtin:terrain or builtin:sponge", input);
   }
-  if (extension_of(input) == ".obj") return open_obj(input, workspace);
   const File file = File::open(input);
   if (OctreeFile::has_magic(input)) {
     throw Error("{} is an octree already, and cannot be built again or joined to others",
                 file.name());
   }
-  throw Error("{} is in no format that Octavo reads: inputs are .obj meshes", file.name());
+  std::vector<std::string_view> extensions;
+  for (const auto& [extension, open] : kImporters) {
+    extensions.push_back(extension);
+    if (extension != extension_of(input)) continue;
+    if (file.size() == 0) throw NoGeometry("{} is empty", file.name());
+    return open(input, workspace);
+  }
+  throw Error("{} is in no format that Octavo reads: names end in {}", file.name(),
+              fmt::join(extensions, " "));
+}
+
+// Voxel models go in voxel for voxel if the grid can be theirs.
+bool keeps_voxels(const Sources& sources, const BuildOptions& options) {
+  const std::optional<double> side = sources[0]->voxel_size();
+  return !options.resolution && (!options.voxel_size || options.voxel_size == side) &&
+         std::all_of(sources.begin(), sources.end(),
+                     [&](const auto& source) { return source->voxel_size() == side; });
 }
 
 Header build(const BuildRequest& request, const File& file, const Path& directory,
@@ -40,13 +76,25 @@ Header build(const BuildRequest& request, const File& file, const Path& director
 
 SourceSet open_inputs(const BuildRequest& request, Workspace& workspace) {
   Sources sources;
+  Tally empty;
   with_threads(workspace.plan.threads, [&] {
     for (const std::string& input : request.inputs) {
-      Source& source = *sources.emplace_back(open_input(input, workspace));
+      try {
+        sources.push_back(open_input(input, workspace));
+      } catch (const NoGeometry& cause) {
+        empty.add(cause.what());
+        continue;
+      }
       if (request.options.attributes == Attributes::kColorAndNormal)
-        source.estimate_normals(workspace);
+        sources.back()->estimate_normals(workspace);
     }
   });
+  if (sources.empty()) throw Error("{}", empty.count > 0 ? empty.first : "there is no input");
+  empty.report(workspace.reporter, "inputs", "left out");
+  const bool is_kept = keeps_voxels(sources, request.options);
+  for (auto& source : sources) {
+    if (source->voxel_size() && !is_kept) source = as_cubes(std::move(source));
+  }
   return SourceSet(std::move(sources));
 }
 

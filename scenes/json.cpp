@@ -16,6 +16,12 @@ std::string json_text(const Json& value, int indent) {
   return value.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+std::string json_message(const Json::exception& failure) {
+  constexpr size_t kMostBytes = 300;
+  const std::string_view message = failure.what();
+  return std::string(message.substr(message.find("] ") + 2, kMostBytes));
+}
+
 Json parse_json_object(std::string_view text, std::string_view name) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
     throw Error("{} is UTF-16 text: save it as UTF-8", name);
@@ -23,8 +29,7 @@ Json parse_json_object(std::string_view text, std::string_view name) {
   try {
     value = Json::parse(text, nullptr, true, true);
   } catch (const Json::exception& cause) {
-    const std::string_view message = cause.what();
-    throw Error("{} is not valid JSON: {:.300}", name, message.substr(message.find("] ") + 2));
+    throw Error("{} is not valid JSON: {}", name, json_message(cause));
   }
   if (!value.is_object()) throw Error("{} is not a JSON object, in {{ and }}", name);
   std::vector<std::pair<const Json*, int>> open = {{&value, 0}};

@@ -11,6 +11,9 @@ using Json = nlohmann::ordered_json;
 /// With a last line break. Names from drivers and users need not be valid UTF-8.
 std::string json_text(const Json& value, int indent = 2);
 
+/// Without the library's code for it.
+std::string json_message(const Json::exception& failure);
+
 /// An object, in which comments are allowed. Errors begin with `name`.
 Json parse_json_object(std::string_view text, std::string_view name);
 Json read_json_object(const Path& path);

@@ -21,44 +21,45 @@ bool is_continued(std::string_view line) {
 }
 
 // The length of the whole lines at the start of `text`. A last CR may be half of a CRLF.
-size_t whole_lines_length(std::string_view text) {
+size_t whole_lines_length(std::string_view text, bool joins_lines) {
   if (text.ends_with('\r')) text.remove_suffix(1);
   for (size_t end = text.find_last_of("\r\n"); end != std::string_view::npos;) {
     const size_t length = end + 1;
     text = text.substr(0, end > 0 && text.substr(end - 1, 2) == "\r\n" ? end - 1 : end);
     end = text.find_last_of("\r\n");
-    if (!is_continued(text.substr(end + 1))) return length;
+    if (!joins_lines || !is_continued(text.substr(end + 1))) return length;
   }
   return 0;
 }
 
 }  // namespace
 
-TextBlocks::TextBlocks(const File& file, size_t max_line_bytes)
-    : file_(file), max_line_bytes_(max_line_bytes) {
+TextBlocks::TextBlocks(const File& file, const TextOptions& options)
+    : file_(file), options_(options), position_(options.start) {
   std::string start(3, '\0');
   start.resize(file.read_some(0, writable_bytes_of(std::span(start))));
-  if (start == "\xEF\xBB\xBF") position_ = start.size();
+  if (start == "\xEF\xBB\xBF") position_ = std::max<u64>(position_, start.size());
   if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
     throw Error("{} is UTF-16 text: save it as UTF-8", file.name());
   }
 }
 
 bool TextBlocks::next(std::string& block) {
-  for (size_t wanted = kBlockBytes; wanted <= max_line_bytes_; wanted *= 2) {
+  for (size_t wanted = kBlockBytes; wanted <= options_.max_line_bytes; wanted *= 2) {
     block.resize(wanted);
     block.resize(file_.read_some(position_, writable_bytes_of(std::span(block))));
     if (const size_t zero = block.find('\0'); zero != std::string::npos) {
       throw Error("{} is not a text file: byte {} is zero", file_.name(), position_ + zero);
     }
-    const size_t length = block.size() < wanted ? block.size() : whole_lines_length(block);
+    const size_t length =
+        block.size() < wanted ? block.size() : whole_lines_length(block, options_.joins_lines);
     if (length == 0 && !block.empty()) continue;
     block.resize(length);
     position_ += length;
     return length > 0;
   }
   throw Error("{}: the line at byte {} is longer than the limit of {} bytes", file_.name(),
-              position_, max_line_bytes_);
+              position_, options_.max_line_bytes);
 }
 
 bool Lines::next(std::string_view& line) {
@@ -76,19 +77,19 @@ bool Lines::next(std::string_view& line) {
     position_ = std::min(end + (text.substr(end, 2) == "\r\n" ? 2 : 1), text.size());
     ++count_;
     line = text.substr(start, end - start);
-    if (!is_continued(text.substr(piece, end - piece))) return true;
+    if (!joins_lines_ || !is_continued(text.substr(piece, end - piece))) return true;
     const size_t backslash = text.rfind('\\', end);
     block_.replace(backslash, position_ - backslash, position_ - backslash, ' ');
     if (position_ == text.size()) return true;
   }
 }
 
-void for_each_line(const File& file, size_t max_line_bytes,
+void for_each_line(const File& file, const TextOptions& options,
                    const std::function<void(std::string_view)>& visit) {
-  TextBlocks blocks(file, max_line_bytes);
+  TextBlocks blocks(file, options);
   u64 first_line = 1;
   for (std::string block; blocks.next(block);) {
-    Lines lines(block);
+    Lines lines(block, options.joins_lines);
     for (std::string_view line; lines.next(line);) {
       try {
         visit(line);
@@ -100,7 +101,7 @@ void for_each_line(const File& file, size_t max_line_bytes,
   }
 }
 
-std::optional<double> take_number(std::string_view& text) {
+std::optional<double> take_number(std::string_view& text, bool may_be_any) {
   skip_blanks(text);
   if (text.empty() || text.front() == '#') return std::nullopt;
   const char* end = text.data() + text.size();
@@ -109,7 +110,7 @@ std::optional<double> take_number(std::string_view& text) {
       fast_float::from_chars(text.data() + (text.front() == '+' ? 1 : 0), end, value);
   const bool is_whole_word =
       failure == std::errc() && (after == end || is_blank(*after) || *after == '#');
-  if (is_whole_word && std::isfinite(value)) {
+  if (is_whole_word && (may_be_any || std::isfinite(value))) {
     text.remove_prefix(static_cast<size_t>(after - text.data()));
     return value;
   }
@@ -119,6 +120,13 @@ std::optional<double> take_number(std::string_view& text) {
               word.find(',') != std::string_view::npos
                   ? ": write decimals with a point, and put spaces between numbers"
                   : "");
+}
+
+u64 take_count(std::string_view& text, std::string_view owner) {
+  const double value = take_number(text).value_or(-1);
+  if (value < 0 || value > 0x1p62 || value != std::floor(value))
+    throw Error("{} needs a count", owner);
+  return static_cast<u64>(value);
 }
 
 std::string quoted_text(std::string_view text) {

@@ -10,28 +10,38 @@
 
 namespace octavo {
 
-/// Lines end in LF, CRLF or CR, and a backslash before the end joins two. A UTF-8 BOM is skipped.
+struct TextOptions {
+  u64 start = 0;
+  size_t max_line_bytes = size_t{1} << 20;
+  bool joins_lines = false;  // that end in a backslash
+};
+
+/// Lines end in LF, CRLF or CR. A UTF-8 BOM is skipped.
 class TextBlocks {
  public:
-  static constexpr size_t kMaxLineBytes = size_t{1} << 20;
-
   /// Throws for UTF-16.
-  explicit TextBlocks(const File& file, size_t max_line_bytes = kMaxLineBytes);
+  explicit TextBlocks(const File& file, const TextOptions& options = {});
 
   /// Replaces `block`. Returns false at the end of the file.
   bool next(std::string& block);
 
+  [[nodiscard]] const File& file() const { return file_; }
+  [[nodiscard]] const TextOptions& options() const { return options_; }
+  [[nodiscard]] u64 position() const { return position_; }
+
  private:
   const File& file_;
-  size_t max_line_bytes_;
+  TextOptions options_;
   u64 position_ = 0;
 };
 
 /// The lines of one block.
 class Lines {
  public:
-  explicit Lines(std::string& block)
-      : block_(block), has_returns_(block.find('\r') != std::string::npos) {}
+  Lines(std::string& block, bool joins_lines)
+      : block_(block),
+        joins_lines_(joins_lines),
+        has_returns_(block.find('\r') != std::string::npos) {}
 
   /// Joins continued lines by blanking the break in the block.
   bool next(std::string_view& line);
@@ -41,6 +51,7 @@ class Lines {
 
  private:
   std::string& block_;
+  bool joins_lines_;
   bool has_returns_;
   size_t position_ = 0;
   u32 index_ = 0;
@@ -49,7 +60,7 @@ class Lines {
 
 /// For files that are small, or that one thread must read. An Error from `visit` gets the file's
 /// name and the line's number.
-void for_each_line(const File& file, size_t max_line_bytes,
+void for_each_line(const File& file, const TextOptions& options,
                    const std::function<void(std::string_view)>& visit);
 
 inline bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
@@ -75,8 +86,10 @@ inline std::string_view take_word(std::string_view& text) {
 }
 
 /// Removes the next word and returns its value, or nothing at the end. Throws, quoting the word,
-/// unless it is a finite number.
-std::optional<double> take_number(std::string_view& text);
+/// unless it is a number, and by default a finite one.
+std::optional<double> take_number(std::string_view& text, bool may_be_any = false);
+/// The same for a whole number from 0, which `owner` needs.
+u64 take_count(std::string_view& text, std::string_view owner);
 
 /// A user's text, shortened and with control characters escaped, in quotes.
 std::string quoted_text(std::string_view text);

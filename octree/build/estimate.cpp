@@ -32,18 +32,28 @@ std::string format_estimate(double bytes) {
 
 }  // namespace
 
-Estimate::Estimate(const SourceSet& sources, const Survey& survey, const Grid& grid,
-                   const Surfaces& surfaces, u32 channels)
+Estimate::Estimate(const SourceSet& sources, std::span<const Shape* const> shapes,
+                   const Survey& survey, const Grid& grid, const Surfaces& surfaces, u32 channels)
     : sources_(sources),
       survey_(survey),
       grid_(grid),
       channels_(channels),
       voxeliser_(std::make_unique<Voxeliser>(grid, surfaces, channels)) {
-  for (const Shape* shape : sources.shapes()) {
+  for (const Shape* shape : shapes) {
     const Size size = sample_shape(*shape);
     shapes_.voxels += size.voxels;
     shapes_.bytes += size.bytes;
   }
+}
+
+double expect_scratch_space(u64 bytes, const ScratchSpace& scratch) {
+  const auto on_disk = static_cast<double>(bytes - std::min(bytes, scratch.ram_bytes()));
+  if (on_disk > 0 && on_disk > free_bytes(scratch.directory())) {
+    throw Error("sorting the input needs {} in {}, which has {} free: choose another --temp-dir",
+                format_estimate(on_disk), scratch.directory().string(),
+                format_estimate(free_bytes(scratch.directory())));
+  }
+  return on_disk;
 }
 
 Estimate::Size Estimate::measure(const Job& job) const {
@@ -67,9 +77,8 @@ Estimate::Size Estimate::sample_shape(const Shape& shape) const {
   while (!cubes.empty() && cubes[0].level > kSampleLevel) {
     std::vector<Cube> children;
     for (const Cube& cube : cubes) {
-      for_each_bit(grid_.children_inside(cube), [&](u32 bit) {
-        if (shape.voxel_bound(grid_, cube.child(bit)) > 0) children.push_back(cube.child(bit));
-      });
+      for_each_bit(shape.children(grid_, cube),
+                   [&](u32 bit) { children.push_back(cube.child(bit)); });
     }
     const size_t kept = cubes[0].level == kSampleLevel + 1 ? 2 * kSampleCount : 8 * kSampleCount;
     cubes.clear();
@@ -156,14 +165,7 @@ u64 Estimate::voxel_count() const {
 }
 
 void Estimate::expect_disk_space(const Path& output_directory, const ScratchSpace& scratch) const {
-  const double temporary = std::max(static_cast<double>(survey_.triangle_count * sizeof(Triangle)) -
-                                        static_cast<double>(scratch.ram_bytes()),
-                                    0.0);
-  if (temporary > 0 && temporary > free_bytes(scratch.directory())) {
-    throw Error("sorting the input needs {} in {}, which has {} free: choose another --temp-dir",
-                format_estimate(temporary), scratch.directory().string(),
-                format_estimate(free_bytes(scratch.directory())));
-  }
+  const double temporary = expect_scratch_space(survey_.triangle_count * sizeof(Triangle), scratch);
   const double room = free_bytes(output_directory) -
                       (share_a_disk(output_directory, scratch.directory()) ? temporary : 0);
   // Sampling the triangles takes a pass over them, which a roomy disk spares.

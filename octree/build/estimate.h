@@ -5,11 +5,14 @@
 
 namespace octavo {
 
+/// Throws unless `bytes` more fit. Returns how many of them go to the disk.
+double expect_scratch_space(u64 bytes, const ScratchSpace& scratch);
+
 /// Predicts the size of a build by voxelising and compressing a sample of its cubes.
 class Estimate {
  public:
-  Estimate(const SourceSet& sources, const Survey& survey, const Grid& grid,
-           const Surfaces& surfaces, u32 channels);
+  Estimate(const SourceSet& sources, std::span<const Shape* const> shapes, const Survey& survey,
+           const Grid& grid, const Surfaces& surfaces, u32 channels);
 
   [[nodiscard]] u64 voxel_count() const;
 

@@ -10,12 +10,12 @@ namespace {
 // Adding and subtracting it rounds to a whole number, without a call into libm.
 constexpr double kWholeNumbers = 0x1.8p52;
 
+}  // namespace
+
 // Far from the origin, the input's own rounding can be more than kSnapVoxels.
 glm::dvec3 snap_distances(const Grid& grid) {
   return glm::clamp(glm::abs(grid.origin) * (0x1p-50 / grid.voxel_size), kSnapVoxels, 0x1p-4);
 }
-
-}  // namespace
 
 Grid fit_grid(const Box& box, u32 resolution, std::optional<double> voxel_size) {
   const double longest = largest(box.extent());

@@ -17,6 +17,9 @@ constexpr u32 kDefaultResolution = 1024;
 /// side.
 Grid fit_grid(const Box& box, u32 resolution, std::optional<double> voxel_size);
 
+/// How near a boundary counts as on it along each axis, in voxels.
+glm::dvec3 snap_distances(const Grid& grid);
+
 /// Moves corners into voxel units. Those within rounding error of a cell boundary land on it, and
 /// those on the grid's upper faces just inside the last cell.
 void move_to_grid(const Grid& grid, Corners& corners);

@@ -11,6 +11,8 @@ namespace {
 
 constexpr size_t kWriteBufferTriangles = 512;
 constexpr size_t kParallelGrain = 2048;
+// A part of one voxel still takes memory, and gives a brick.
+constexpr u64 kVoxelsPerPart = 32;
 
 size_t triangle_count(const Scratch& triangles) { return triangles.size() / sizeof(Triangle); }
 
@@ -40,8 +42,8 @@ class TriangleWriter {
 
 }  // namespace
 
-JobQueue::JobQueue(const SourceSet& sources, const Grid& grid, size_t bucket_triangles,
-                   ScratchSpace& scratch, Reporter& reporter)
+JobQueue::JobQueue(const SourceSet& sources, std::vector<const Shape*> shapes, const Grid& grid,
+                   size_t bucket_triangles, ScratchSpace& scratch, Reporter& reporter)
     : grid_(grid), bucket_triangles_(bucket_triangles), scratch_(scratch) {
   bucket_.reserve(bucket_triangles);
   const Cube top{glm::ivec3(0), std::max(grid.root().level, 2U)};
@@ -50,13 +52,15 @@ JobQueue::JobQueue(const SourceSet& sources, const Grid& grid, size_t bucket_tri
     for (Triangle& triangle : triangles) move_to_grid(grid, triangle.positions);
   };
   reporter.begin_phase("sorting", sources.block_count(), "blocks");
-  split_stream({top, sources.shapes(), {}, nullptr}, sources.block_count(), read, reporter);
+  split_stream({top, std::move(shapes), {}, nullptr}, sources.block_count(), read, reporter);
 }
 
 JobQueue::Split& JobQueue::begin_split(Region region) {
   Split& split = splits_.emplace_back();
   split.region = std::move(region);
-  if (!split.region.shapes.empty()) split.children_left = grid_.children_inside(split.region.cube);
+  for (const Shape* shape : split.region.shapes)
+    split.children_left |=
+        split.children_of_shape.emplace_back(shape->children(grid_, split.region.cube));
   return split;
 }
 
@@ -122,8 +126,9 @@ JobQueue::Region JobQueue::take_child() {
   const u32 bit = lowest_bit(split.children_left);
   split.children_left &= split.children_left - 1;
   Region child{split.region.cube.child(bit), {}, {}, std::move(split.spilled_children[bit])};
-  for (const Shape* shape : split.region.shapes) {
-    if (shape->voxel_bound(grid_, child.cube) > 0) child.shapes.push_back(shape);
+  for (size_t at = 0; at < split.children_of_shape.size(); ++at) {
+    if ((split.children_of_shape[at] >> bit & 1) != 0)
+      child.shapes.push_back(split.region.shapes[at]);
   }
   for (size_t at = 0; at < split.children_of_triangle.size(); ++at) {
     if ((split.children_of_triangle[at] >> bit & 1) != 0)
@@ -190,7 +195,7 @@ bool JobQueue::next(Job& job) {
     }
     add_to_job(std::move(region), job);
     // A crowd is a long task, so it ends the job.
-    voxels += job.parts.back().crowd ? Job::kMaxVoxels : bound;
+    voxels += job.parts.back().crowd ? Job::kMaxVoxels : bound + kVoxelsPerPart;
   }
   return !job.parts.empty();
 }

@@ -13,9 +13,9 @@ namespace octavo {
 /// triangles in the same order, so the output does not depend on the bucket's size.
 class JobQueue {
  public:
-  /// Reads the sources once, and needs only their shapes after that.
-  JobQueue(const SourceSet& sources, const Grid& grid, size_t bucket_triangles,
-           ScratchSpace& scratch, Reporter& reporter);
+  /// Reads the sources' triangles once, and needs only the shapes after that.
+  JobQueue(const SourceSet& sources, std::vector<const Shape*> shapes, const Grid& grid,
+           size_t bucket_triangles, ScratchSpace& scratch, Reporter& reporter);
 
   /// Replaces `job`. Returns false when none is left.
   bool next(Job& job);
@@ -32,6 +32,7 @@ class JobQueue {
   struct Split {
     Region region;
     u64 children_left = 0;
+    std::vector<u64> children_of_shape;
     std::vector<u64> children_of_triangle;
     std::array<std::unique_ptr<Scratch>, 64> spilled_children;
   };

@@ -1,35 +1,20 @@
-// What the builder takes: streams of triangles, and shapes that fill in voxels themselves.
+// What the builder takes: streams of triangles and of points, and shapes that fill in voxels
+// themselves.
 #pragma once
 
+#include <algorithm>
 #include <glm/vec2.hpp>
 #include <memory>
 #include <optional>
 #include <vector>
 
+#include "octree/build/material.h"
 #include "octree/grid.h"
-#include "octree/io/file.h"
 
 namespace octavo {
 
 class Brick;
 struct Workspace;
-
-constexpr u32 kWhite = 0xFFFFFF;
-
-struct TextureMap {
-  Path file;
-  glm::vec2 scale{1};
-  glm::vec2 offset{0};
-  bool repeats = true;
-};
-
-struct Material {
-  u32 color = DEFAULT_COLOR;  // sRGB, red lowest; multiplies the texture and the vertex colours
-  glm::vec3 emission{0};      // linear
-  std::optional<TextureMap> color_map;
-  /// Cuts the surface away where it is under one half. Without it, the colour map's alpha does.
-  std::optional<TextureMap> alpha_map;
-};
 
 struct Triangle {
   std::array<glm::dvec3, 3> positions{};  // finite
@@ -44,12 +29,34 @@ struct Triangle {
   }
 };
 
+struct Point {
+  enum Kind : u32 {
+    kColor,       // averaged with the others in its voxel
+    kExactColor,  // of a voxel model: kept without loss, in place of earlier ones
+    kIntensity,   // the bits of a float, in any unit
+    kBare
+  };
+
+  glm::dvec3 position{0};  // left out unless it is finite
+  u32 value = 0;
+  u32 normal : 24 =
+      0;  // from pack_normal(); NO_NORMAL for a voxel's faces; or 0 to have one estimated
+  Kind kind : 8 = kBare;
+};
+
 /// Geometry that is computed where the builder asks for it. All calls are thread-safe.
 class Shape {
  public:
   virtual ~Shape() = default;
 
   [[nodiscard]] virtual Box bounds() const = 0;
+  /// The children of `cube` in which it may have voxels.
+  [[nodiscard]] virtual u64 children(const Grid& grid, const Cube& cube) const {
+    u64 mask = 0;
+    for_each_bit(grid.children_inside(cube),
+                 [&](u32 bit) { mask |= u64{voxel_bound(grid, cube.child(bit)) > 0} << bit; });
+    return mask;
+  }
   /// No fewer than the voxels that it has in `cube`. Returning 0 spares the builder the cube.
   [[nodiscard]] virtual u64 voxel_bound(const Grid& grid, const Cube& cube) const = 0;
   /// Adds its voxels in a cube of level 1. Those outside the grid are dropped by the brick.
@@ -61,6 +68,7 @@ class Source {
  public:
   /// Blocks should be about this small: they count against the memory cap.
   static constexpr size_t kBlockTriangles = 4096;
+  static constexpr size_t kBlockPoints = 16384;
 
   virtual ~Source() = default;
 
@@ -70,11 +78,26 @@ class Source {
   [[nodiscard]] virtual size_t block_count() const { return 0; }
   /// Appends to `triangles`.
   virtual void read_block(size_t /*block*/, std::vector<Triangle>& /*triangles*/) const {}
+  [[nodiscard]] virtual size_t point_block_count() const { return 0; }
+  /// Appends to `points`.
+  virtual void read_points(size_t /*block*/, std::vector<Point>& /*points*/) const {}
+  /// If its points are the centres of voxels, their side.
+  [[nodiscard]] virtual std::optional<double> voxel_size() const { return std::nullopt; }
+  /// The one that is usual for its format.
+  [[nodiscard]] virtual u32 up_axis() const { return 1; }
   [[nodiscard]] virtual std::vector<Material> materials() const { return {Material{}}; }
   [[nodiscard]] virtual const Shape* shape() const { return nullptr; }
-  /// The files that it reads, textures aside, which the output must not replace.
+  /// The files that it reads beside the input itself and textures, which the output must not
+  /// replace.
   [[nodiscard]] virtual std::vector<Path> files() const { return {}; }
 };
+
+/// Which of the ranges that start at `starts` holds `index`.
+inline size_t range_of(std::span<const size_t> starts, size_t index) {
+  return static_cast<size_t>(std::upper_bound(starts.begin(), starts.end(), index) -
+                             starts.begin()) -
+         1;
+}
 
 using Sources = std::vector<std::unique_ptr<Source>>;
 

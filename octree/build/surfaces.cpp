@@ -12,11 +12,8 @@ Surfaces::Surfaces(const std::vector<Material>& materials, const std::vector<boo
     if (!is_used[index]) continue;
     const Material& material = materials[index];
     emission_scale_ = std::max(emission_scale_, largest(material.emission));
-    for (const auto& map : {material.color_map, material.alpha_map}) {
-      if (!map) continue;
-      largest_texture =
-          std::max(largest_texture, {TextureStore::decoding_bytes(map->file), map->file});
-    }
+    for (const TextureMap& map : material.maps())
+      largest_texture = std::max(largest_texture, {TextureStore::decoding_bytes(map), map.file});
   }
   if (largest_texture.first > 0) {
     plan.expect_room(largest_texture.first, "decoding " + largest_texture.second.string());
@@ -29,20 +26,25 @@ Surfaces::Surfaces(const std::vector<Material>& materials, const std::vector<boo
     const Material& material = materials[index];
     const glm::vec3 share =
         emission_scale_ > 0 ? material.emission / emission_scale_ : glm::vec3(0);
-    surfaces_[index] = {material.color,
-                        Srgb::tables().from_linear(Float4{share.x, share.y, share.z, 0}),
-                        load(material.color_map, false), load(material.alpha_map, true)};
+    using Alpha = TextureStore::Alpha;
+    surfaces_[index] = {
+        material.color,
+        Srgb::tables().from_linear(Float4{share.x, share.y, share.z, 0}),
+        load(material.color_map, material.alpha_cutoff > 0 ? Alpha::kKept : Alpha::kIgnored),
+        load(material.emission_map, Alpha::kIgnored),
+        load(material.alpha_map, Alpha::kMask),
+        material.alpha_cutoff};
   }
 }
 
-SurfaceMap Surfaces::load(const std::optional<TextureMap>& map, bool as_mask) {
+SurfaceMap Surfaces::load(const std::optional<TextureMap>& map, TextureStore::Alpha alpha) {
   if (!map) return {};
-  const auto [entry, is_new] = loaded_.try_emplace({map->file, map->repeats, as_mask});
+  const auto [entry, is_new] = loaded_.try_emplace({map->file, map->sampling, alpha});
   if (is_new) {
     release_free_memory();
-    entry->second = store_.add(map->file, map->repeats, as_mask);
+    entry->second = store_.add(*map, alpha);
   }
-  return {&entry->second, map->scale, map->offset};
+  return {&entry->second, map->transform};
 }
 
 }  // namespace octavo

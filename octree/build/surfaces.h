@@ -11,8 +11,7 @@ namespace octavo {
 
 struct SurfaceMap {
   const Texture* texture = nullptr;
-  glm::vec2 scale{1};
-  glm::vec2 offset{0};
+  glm::mat3x2 transform{1};
 };
 
 /// A material, ready for voxelising.
@@ -20,10 +19,13 @@ struct Surface {
   u32 color = 0;
   u32 emission = 0;  // sRGB, as a share of the emission scale
   SurfaceMap color_map;
+  SurfaceMap emission_map;
   SurfaceMap alpha_map;
+  float alpha_cutoff = 0;
 
   [[nodiscard]] bool is_textured() const {
-    return color_map.texture != nullptr || alpha_map.texture != nullptr;
+    return color_map.texture != nullptr || emission_map.texture != nullptr ||
+           alpha_map.texture != nullptr;
   }
   [[nodiscard]] bool color_map_cuts_out() const {
     return alpha_map.texture == nullptr && color_map.texture != nullptr &&
@@ -44,10 +46,10 @@ class Surfaces {
   [[nodiscard]] float emission_scale() const { return emission_scale_; }
 
  private:
-  SurfaceMap load(const std::optional<TextureMap>& map, bool as_mask);
+  SurfaceMap load(const std::optional<TextureMap>& map, TextureStore::Alpha alpha);
 
   TextureStore store_;
-  std::map<std::tuple<Path, bool, bool>, Texture> loaded_;
+  std::map<std::tuple<Path, Sampling, TextureStore::Alpha>, Texture> loaded_;
   std::vector<Surface> surfaces_;
   float emission_scale_ = 0;
 };

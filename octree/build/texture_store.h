@@ -2,8 +2,8 @@
 
 #include <glm/vec2.hpp>
 
+#include "octree/build/material.h"
 #include "octree/color.h"
-#include "octree/io/scratch.h"
 
 namespace octavo {
 
@@ -16,7 +16,7 @@ struct MipLevel {
 
 struct Texture {
   std::vector<MipLevel> levels;
-  bool repeats = true;
+  Sampling sampling;
   bool has_cutouts = false;
 };
 
@@ -28,20 +28,23 @@ class TextureStore {
   static constexpr int kTileStep = kTileSide - 1;
   using Tile = std::array<u32, size_t{kTileSide} * kTileSide>;
 
+  static constexpr int kMaxImageSide = 32768;
+
   explicit TextureStore(ScratchSpace& space) : tiles_(space) {}
 
   /// The peak memory of add(), from the image's header. Throws if it is no image.
-  static u64 decoding_bytes(const Path& path);
+  static u64 decoding_bytes(const TextureMap& map);
 
-  /// With `as_mask`, an image without alpha gives its brightness as alpha.
-  Texture add(const Path& path, bool repeats, bool as_mask);
+  /// As a mask, an image without alpha gives its brightness as alpha.
+  enum class Alpha { kKept, kIgnored, kMask };
+  Texture add(const TextureMap& map, Alpha alpha);
 
   void read_tile(u32 index, Tile& tile) const {
     tiles_.read(u64{index} * sizeof(Tile), writable_object_bytes(tile));
   }
 
  private:
-  MipLevel add_level(const u32* texels, glm::ivec2 size, bool repeats);
+  MipLevel add_level(const u32* texels, glm::ivec2 size, const Sampling& sampling);
 
   Scratch tiles_;
 };
@@ -52,7 +55,7 @@ class TextureSampler {
   explicit TextureSampler(const TextureStore& store) : store_(store) { held_.fill(~0U); }
 
   /// Bilinear, in linear light, with alpha in the fourth lane. Colours are weighted by alpha.
-  Float4 sample(const MipLevel& level, bool repeats, glm::vec2 uv);
+  Float4 sample(const MipLevel& level, const Sampling& sampling, glm::vec2 uv);
 
  private:
   static constexpr u32 kCachedTileBits = 8;

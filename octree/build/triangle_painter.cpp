@@ -90,7 +90,7 @@ class MappedTexture {
       : texture_(map.texture) {
     if (texture_ == nullptr) return;
     for (size_t corner = 0; corner < 3; ++corner) {
-      uvs_[corner] = triangle.uvs[corner] * map.scale + map.offset;
+      uvs_[corner] = map.transform * glm::vec3(triangle.uvs[corner], 1);
     }
     const std::array from_first = {glm::vec2(0), uvs_[1] - uvs_[0], uvs_[2] - uvs_[0]};
     glm::vec2 texels_squared(0);
@@ -107,7 +107,7 @@ class MappedTexture {
 
   explicit operator bool() const { return texture_ != nullptr; }
   Float4 sample(TextureSampler& sampler, Float4 weights) const {
-    return sampler.sample(texture_->levels[level_], texture_->repeats, blend(uvs_, weights));
+    return sampler.sample(texture_->levels[level_], texture_->sampling, blend(uvs_, weights));
   }
 
  private:
@@ -201,6 +201,7 @@ void TrianglePainter::paint_varying(const Cube& cube, Brick& brick, TextureSampl
   const Srgb& srgb = Srgb::tables();
   const Barycentrics barycentrics(triangle_.positions, raster_.area_vector(), cube);
   const MappedTexture color_map(surface_.color_map, triangle_, barycentrics);
+  const MappedTexture emission_map(surface_.emission_map, triangle_, barycentrics);
   const MappedTexture alpha_map(surface_.alpha_map, triangle_, barycentrics);
   const bool color_map_cuts_out = surface_.color_map_cuts_out();
   const bool is_exact = plain_paint(triangle_, surface_).has_value();
@@ -226,15 +227,18 @@ void TrianglePainter::paint_varying(const Cube& cube, Brick& brick, TextureSampl
   for_each_voxel(cube, [&](u32 index) {
     const Float4 voxel = Brick::coordinates_of(index);
     const Float4 weights = is_exact ? barycentrics.roughly_at(voxel) : barycentrics.at(voxel);
-    if (alpha_map && alpha_map.sample(sampler, weights)[3] < 0.5F) return;
+    if (alpha_map && alpha_map.sample(sampler, weights)[3] < surface_.alpha_cutoff) return;
     Float4 color = blend(colors, weights);
     if (color_map) {
       Float4 texel = color_map.sample(sampler, weights);
-      if (color_map_cuts_out && texel[3] < 0.5F) return;
+      if (color_map_cuts_out && texel[3] < surface_.alpha_cutoff) return;
       texel[3] = 1;
       color *= texel;
     }
-    brick.add(index, {color, blend(normals, weights), emission}, is_exact);
+    brick.add(index,
+              {color, blend(normals, weights),
+               emission_map ? emission * emission_map.sample(sampler, weights) : emission},
+              is_exact);
   });
 }
 

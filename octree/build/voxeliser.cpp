@@ -29,7 +29,8 @@ void Voxeliser::run_part(const Job::Part& part, std::span<const Triangle> triang
     for_each_bit(touched, [&](u32 bit) { triangles_of_child_[bit].push_back(index); });
     children |= touched;
   }
-  if (!part.shapes.empty()) children = is_brick ? 1 : grid_.children_inside(part.cube);
+  for (const Shape* shape : part.shapes)
+    children |= is_brick ? 1 : shape->children(grid_, part.cube);
 
   for_each_bit(children, [&](u32 bit) {
     const Cube cube = is_brick ? part.cube : part.cube.child(bit);

@@ -55,7 +55,7 @@ void DrawingArguments::add_options(CLI::App& app) {
 void DrawingArguments::settle() {
   apply_scene_file(*command, request);
   if (command->count("--samples") == 0) settings.samples = default_samples(settings.shading);
-  if (command->count("--up") > 0) settings.up_axis = request.options.up_axis;
+  settings.up_axis = request.options.up_axis;
   if (settings.lighting.environment) request.other_inputs.push_back(*settings.lighting.environment);
   if (settings.shading == Shading::kNone && extra_layers != std::set{Layer::kDepth})
     throw CLI::ValidationError("--shading", "none goes with --aov depth, and no other output");

@@ -81,11 +81,13 @@ void add_file_commands(CLI::App& app) {
     return app.add_subcommand(name, description)->callback([arguments, run] { run(*arguments); });
   };
 
-  CLI::App* build_command = app.add_subcommand("build", "Voxelise meshes into an octree file");
+  CLI::App* build_command =
+      app.add_subcommand("build", "Voxelise meshes, points or voxel models into an octree file");
   build_command->callback([arguments, build_command] { build(*arguments, *build_command); });
   build_command
       ->add_option("INPUT", arguments->request.inputs,
-                   "OBJ files, builtin:terrain or builtin:sponge")
+                   "OBJ, PLY, STL, glTF, LAS, LAZ, XYZ, vox, binvox or .octree files; a .json "
+                   "scene; builtin:terrain or builtin:sponge")
       ->required();
   build_command->add_option("-o,--output", arguments->output, "The .octavo file to write")
       ->required();

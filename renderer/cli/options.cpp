@@ -24,10 +24,12 @@ Background parse_background(const std::string& text) {
 
 std::vector<CLI::Option*> add_build_options(CLI::App& command, BuildRequest& request) {
   BuildOptions& options = request.options;
-  CLI::Option* resolution =
-      add_option(command, "--resolution", "N",
-                 fmt::format("Voxels along the longest side (default {})", kDefaultResolution),
-                 whole_number(options.resolution, 1, kMaxResolution));
+  CLI::Option* resolution = add_option(
+      command, "--resolution", "N",
+      fmt::format(
+          "Voxels along the longest side (default: {} for meshes; points and voxels choose)",
+          kDefaultResolution),
+      whole_number(options.resolution, 1, kMaxResolution));
   std::vector shaping = {
       resolution,
       add_option(command, "--voxel-size", "S", "The side of a voxel, in the input's units",
@@ -41,9 +43,10 @@ std::vector<CLI::Option*> add_build_options(CLI::App& command, BuildRequest& req
                              {{"none", Attributes::kNone},
                               {"color", Attributes::kColor},
                               {"color,normal", Attributes::kColorAndNormal}})};
-  add_choice<u32>(command, "--up",
-                  "The axis that the default camera and the sky treat as up (default y)",
-                  options.up_axis, {{"x", 0}, {"y", 1}, {"z", 2}});
+  add_choice<u32>(
+      command, "--up",
+      "The axis that the default camera and the sky treat as up (default: the format's usual one)",
+      options.up_axis, {{"x", 0}, {"y", 1}, {"z", 2}});
   add_option(command, "--temp-dir", "DIR", "Where temporary files go (default: beside the output)",
              [&request](const std::string& text) { request.temp_directory = text; });
   add_option(command, "--threads", "N", "Threads that build (default: one for each core)",

@@ -17,6 +17,7 @@ class TerminalReporter : public Reporter {
   ~TerminalReporter() override { clear_line(); }
 
   void say(std::string_view message);
+  void note(std::string_view message) override { say(message); }
   void warn(std::string_view message) override;
   void begin_phase(std::string_view name, u64 total, std::string_view unit) override;
   void advance(u64 amount) override;

@@ -101,7 +101,7 @@ CameraFile read_colmap(const Path& path) {
   const auto read = [&](const char* name, const std::function<void(std::string_view)>& parse) {
     const Path& found = model.files.emplace_back(
         find_companion(path.parent_path(), name).value_or(path.parent_path() / name));
-    for_each_line(File::open(found), kMaxLineBytes, [&](std::string_view line) {
+    for_each_line(File::open(found), {.max_line_bytes = kMaxLineBytes}, [&](std::string_view line) {
       line = trimmed(line);
       if (!line.empty() && !line.starts_with('#')) parse(line);
     });

@@ -39,8 +39,12 @@ std::string clean_statement(std::string_view line) {
 
 std::optional<TextureMap> map_of(const std::string& name, const tinyobj::texture_option_t& option) {
   if (name.empty()) return std::nullopt;
-  return TextureMap{name, glm::vec2(option.scale[0], option.scale[1]),
-                    glm::vec2(option.origin_offset[0], option.origin_offset[1]), !option.clamp};
+  const Sampling::Wrap wrap = option.clamp ? Sampling::kClamp : Sampling::kRepeat;
+  return TextureMap{name,
+                    nullptr,
+                    glm::dmat3x2(option.scale[0], 0, 0, option.scale[1], option.origin_offset[0],
+                                 option.origin_offset[1]),
+                    {{wrap, wrap}}};
 }
 
 Material material_of(const tinyobj::material_t& read) {
@@ -51,10 +55,9 @@ Material material_of(const tinyobj::material_t& read) {
     material.color = pack_color(read.diffuse[0], read.diffuse[1], read.diffuse[2]);
   // Exporters write a black Kd beside a texture to mean that the texture replaces it.
   if (material.color_map && (read.diffuse[0] < 0 || material.color == 0)) material.color = kWhite;
-  // With a map, Ke only scales it, and would light up the whole surface.
-  if (read.emissive_texname.empty()) {
-    material.emission = glm::vec3(read.emission[0], read.emission[1], read.emission[2]);
-  }
+  material.emission = glm::vec3(read.emission[0], read.emission[1], read.emission[2]);
+  material.emission_map = map_of(read.emissive_texname, read.emissive_texopt);
+  if (material.emission_map && material.emission == glm::vec3(0)) material.emission = glm::vec3(1);
   return material;
 }
 
@@ -94,7 +97,7 @@ void MaterialLibrary::load_file(const Path& path) {
   if (std::find(files_.begin(), files_.end(), path) != files_.end()) return;
   files_.push_back(path);
   std::stringstream statements;
-  for_each_line(File::open(path), TextBlocks::kMaxLineBytes,
+  for_each_line(File::open(path), {.joins_lines = true},
                 [&](std::string_view line) { statements << clean_statement(line); });
   std::map<std::string, int> indices;
   std::vector<tinyobj::material_t> materials;
@@ -128,6 +131,9 @@ Material MaterialLibrary::find(const std::string& name) {
   Material material = entry->second.material;
   locate(material.color_map, entry->second.directory);
   locate(material.alpha_map, entry->second.directory);
+  locate(material.emission_map, entry->second.directory);
+  // Ke only scales a map, and without it would light up the whole surface.
+  if (entry->second.material.emission_map && !material.emission_map) material.emission = {};
   return material;
 }
 

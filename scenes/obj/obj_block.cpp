@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "octree/color.h"
 #include "octree/error.h"
+#include "scenes/point_list.h"
 #include "scenes/text_blocks.h"
 
 namespace octavo {
@@ -26,7 +26,7 @@ size_t take_numbers(std::string_view rest, std::array<double, N>& values) {
 glm::vec2 parse_uv(std::string_view rest) {
   std::array<double, 2> values{};
   if (take_numbers(rest, values) == 0) throw Error("a texture coordinate needs a number");
-  return glm::clamp(glm::dvec2(values[0], values[1]), -1e30, 1e30);
+  return finite_uv(values[0], values[1]);
 }
 
 // Exporters write zeros or NaN where a normal is undefined; the face's own then serves.
@@ -39,10 +39,7 @@ u32 parse_normal(std::string_view rest) {
   if (const size_t count = take_numbers(rest, values); count < 3) {
     throw Error("a normal needs 3 numbers, and this has {}", count);
   }
-  glm::dvec3 normal(values[0], values[1], values[2]);
-  if (normal == glm::dvec3(0)) return 0;
-  const glm::vec3 scaled = normal / largest(glm::abs(normal));
-  return pack_normal(Float4{scaled.x, scaled.y, scaled.z, 0});
+  return normal_or_none({values[0], values[1], values[2]});
 }
 
 // "v", "v/vt", "v//vn" or "v/vt/vn".
@@ -65,7 +62,7 @@ ObjIndices parse_corner(std::string_view word) {
 
 }  // namespace
 
-void ObjBlock::parse(std::string& text) {
+void ObjBlock::clear() {
   vertices.clear();
   uvs.clear();
   normals.clear();
@@ -73,17 +70,10 @@ void ObjBlock::parse(std::string& text) {
   corners.clear();
   material_uses.clear();
   libraries.clear();
-  skipped_count = 0;
-  Lines lines(text);
-  try {
-    for (std::string_view line; lines.next(line);) parse_line(line, lines.index());
-  } catch (const Error& cause) {
-    fault = {lines.index(), cause.what()};
-  }
-  line_count = lines.count();
+  skipped = {};
 }
 
-void ObjBlock::parse_line(std::string_view line, u32 index) {
+void ObjBlock::parse(std::string_view line, u32 index) {
   std::string_view rest = line;
   std::string_view keyword = take_word(rest);
   std::string lower;
@@ -95,7 +85,7 @@ void ObjBlock::parse_line(std::string_view line, u32 index) {
   if (keyword == "v") {
     parse_vertex(rest);
   } else if (keyword == "f") {
-    parse_face(rest, index);
+    if (!parse_face(rest, index)) skip(line, index);
   } else if (keyword == "vt") {
     uvs.push_back(parse_uv(rest));
   } else if (keyword == "vn") {
@@ -121,28 +111,29 @@ void ObjBlock::parse_vertex(std::string_view rest) {
   if (count < 3) throw Error("a vertex needs 3 coordinates, and this has {}", count);
   MeshVertex& vertex = vertices.emplace_back(MeshVertex{{values[0], values[1], values[2]}});
   if (count < values.size()) return;
-  vertex.colors = {pack_color(values[3], values[4], values[5]),
-                   pack_color(values[3] / 255, values[4] / 255, values[5] / 255)};
+  vertex.set_color({values[3], values[4], values[5]});
   largest_color = std::max({largest_color, values[3], values[4], values[5]});
 }
 
-void ObjBlock::parse_face(std::string_view rest, u32 line) {
+bool ObjBlock::parse_face(std::string_view rest, u32 line) {
   const size_t first = corners.size();
   for (std::string_view word; !(word = take_word(rest)).empty();)
     corners.push_back(parse_corner(word));
   const size_t count = corners.size() - first;
-  if (count < 3) throw Error("a face needs 3 corners, and this has {}", count);
-  if (count > kMaxFaceCorners) {
-    throw Error("this face has {} corners, and the limit is {}", count, kMaxFaceCorners);
+  if (count < 3) {
+    corners.resize(first);
+    return false;
   }
   faces.push_back({static_cast<u32>(count),
                    line,
                    {static_cast<u32>(vertices.size()), static_cast<u32>(uvs.size()),
                     static_cast<u32>(normals.size())}});
+  return true;
 }
 
 void ObjBlock::skip(std::string_view line, u32 index) {
-  if (skipped_count++ == 0) first_skipped = {index, quoted_text(trimmed(line))};
+  if (skipped.count == 0) first_skipped = index;
+  skipped.add(quoted_text(trimmed(line)));
 }
 
 }  // namespace octavo

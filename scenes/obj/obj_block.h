@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "scenes/indexed_mesh.h"
+#include "scenes/tally.h"
 
 namespace octavo {
 
@@ -15,8 +16,6 @@ constexpr std::array<std::string_view, 3> kObjIndexNames = {"vertex", "texture c
                                                             "normal"};
 
 struct ObjBlock {
-  static constexpr size_t kMaxFaceCorners = 16384;
-
   struct Face {
     u32 corner_count;
     u32 line;
@@ -26,13 +25,9 @@ struct ObjBlock {
     size_t first_face;
     std::string name;
   };
-  struct Fault {
-    u32 line;
-    std::string message;
-  };
 
-  /// Replaces the contents. A fault ends the block and is left to the caller, who knows its line.
-  void parse(std::string& text);
+  void clear();
+  void parse(std::string_view line, u32 index);
 
   std::vector<MeshVertex> vertices;
   std::vector<glm::vec2> uvs;
@@ -42,15 +37,13 @@ struct ObjBlock {
   std::vector<MaterialUse> material_uses;
   std::vector<std::string> libraries;
   double largest_color = 0;
-  u32 line_count = 0;
-  u32 skipped_count = 0;
-  Fault first_skipped;
-  std::optional<Fault> fault;
+  Tally skipped;
+  u32 first_skipped = 0;
 
  private:
-  void parse_line(std::string_view line, u32 index);
   void parse_vertex(std::string_view rest);
-  void parse_face(std::string_view rest, u32 line);
+  /// Returns false if it has too few corners.
+  bool parse_face(std::string_view rest, u32 line);
   void skip(std::string_view line, u32 index);
 };
 

@@ -1,39 +1,32 @@
-#include "scenes/obj/obj_source.h"
-
-#include "octree/error.h"
-#include "octree/io/parallel.h"
+#include "scenes/importers.h"
 #include "scenes/obj/mtl.h"
 #include "scenes/obj/obj_block.h"
-#include "scenes/text_blocks.h"
+#include "scenes/parse_lines.h"
+#include "scenes/point_list.h"
 
 namespace octavo {
 namespace {
-
-// Colours a little over 1 are rounding or highlights, not bytes.
-constexpr double kLeastByteColor = 2;
 
 // Joins parsed blocks in file order: resolves indices and materials, and numbers the lines.
 class ObjAssembler {
  public:
   ObjAssembler(const Path& path, IndexedMesh& mesh) : path_(path), mesh_(mesh), library_(path) {}
 
-  void add(const ObjBlock& block) {
+  void add(const ObjBlock& block, u64 first_line) {
+    first_line_ = first_line;
     for (const std::string& names : block.libraries) library_.load(names);
     add_faces(block);
-    if (block.fault) throw fault(first_line_ + block.fault->line, block.fault->message);
-    if (block.skipped_count > 0) {
-      skipped_.add(fmt::format("at line {}: {}", first_line_ + block.first_skipped.line,
-                               block.first_skipped.message),
-                   block.skipped_count);
-    }
+    if (block.skipped.count > 0)
+      skipped_.add(
+          fmt::format("at line {}: {}", first_line + block.first_skipped, block.skipped.first),
+          block.skipped.count);
     mesh_.vertices.append(block.vertices);
     mesh_.uvs.append(block.uvs);
     mesh_.normals.append(block.normals);
     counts_[0] += std::ssize(block.vertices);
     counts_[1] += std::ssize(block.uvs);
     counts_[2] += std::ssize(block.normals);
-    if (block.largest_color >= kLeastByteColor) mesh_.color_reading = 1;
-    first_line_ += block.line_count;
+    largest_color_ = std::max(largest_color_, block.largest_color);
   }
 
   void finish(Reporter& reporter) {
@@ -44,17 +37,19 @@ class ObjAssembler {
         throw out_of_range(highest_[kind].line, kind, highest_[kind].index, counts_[kind]);
       }
     }
-    if (mesh_.block_count() == 0) {
-      throw Error("{} has no faces{}", path_.string(),
-                  skipped_.count > 0
-                      ? "; the first line that was not understood is " + skipped_.first
-                      : "");
+    mesh_.choose_color_reading(white_for(largest_color_));
+    if (mesh_.block_count() == 0) mesh_.add_points(0, static_cast<u64>(counts_[0]));
+    if (counts_[0] == 0) {
+      throw NoGeometry("{} has no vertices{}", path_.string(),
+                       skipped_.count > 0
+                           ? "; the first line that was not understood is " + skipped_.first
+                           : "");
     }
     mesh_.face_materials.resize(material_indices_.size() + 1);
     for (const auto& [name, index] : material_indices_)
       mesh_.face_materials[index] = library_.find(name);
     mesh_.source_files = library_.files();
-    mesh_.source_files.push_back(path_);
+
     skipped_.report(reporter, path_.string(), "lines skipped");
     library_.report(reporter);
   }
@@ -109,7 +104,11 @@ class ObjAssembler {
           corner[kind] = resolve((*written)[kind], kind, face);
         ++written;
       }
-      mesh_.add_face(corners_, material_);
+      try {
+        mesh_.add_face(corners_, material_);
+      } catch (const Error& cause) {
+        throw fault(first_line_ + face.line, cause.what());
+      }
     }
     take_material_uses(block.faces.size());
   }
@@ -118,6 +117,7 @@ class ObjAssembler {
   IndexedMesh& mesh_;
   MaterialLibrary library_;
   u64 first_line_ = 1;
+  double largest_color_ = 0;
   ObjIndices counts_{};
   std::array<Use, 3> highest_{};
   std::map<std::string, u32> material_indices_;
@@ -130,23 +130,12 @@ class ObjAssembler {
 
 std::unique_ptr<Source> open_obj(const Path& path, Workspace& workspace) {
   const File file = File::open(path);
-  if (file.size() == 0) throw Error("{} is empty", file.name());
   auto mesh = std::make_unique<IndexedMesh>(workspace.scratch);
   ObjAssembler assembler(path, *mesh);
-  TextBlocks blocks(file);
-  workspace.reporter.begin_phase("reading " + path.filename().string(), file.size(), "bytes");
-  struct Slot {
-    std::string text;
-    ObjBlock block;
-  };
-  std::vector<Slot> slots(pipeline_slot_count());
-  const auto parse = [&](size_t slot) { slots[slot].block.parse(slots[slot].text); };
-  const auto assemble = [&](size_t slot) {
-    assembler.add(slots[slot].block);
-    workspace.reporter.advance(slots[slot].text.size());
-  };
-  run_pipeline([&](size_t slot) { return blocks.next(slots[slot].text); },
-               {{Stage::kParallel, parse}, {Stage::kInOrder, assemble}});
+  TextBlocks text(file, {.joins_lines = true});
+  parse_lines<ObjBlock>(
+      text, 1, workspace.reporter, std::mem_fn(&ObjBlock::parse),
+      [&](const ObjBlock& block, u64 first_line) { assembler.add(block, first_line); });
   assembler.finish(workspace.reporter);
   return mesh;
 }

@@ -1,0 +1,90 @@
+#include "octree/build/points/voxel_list.h"
+
+#include <atomic>
+
+#include "octree/build/brick.h"
+
+namespace octavo {
+namespace {
+
+std::atomic<u64> lists_made = 0;
+
+u64 end_key(const Cube& cube) { return tree_key(cube.corner) + (u64{1} << key_bits(cube.level)); }
+
+}  // namespace
+
+void SpeckRun::append(const std::vector<Speck>& more) {
+  for (u64 at = keys.size() * kStep - size(); at < more.size(); at += kStep)
+    keys.push_back(more[at].key);
+  if (!more.empty()) last_key = more.back().key;
+  specks.append(more);
+}
+
+VoxelList::VoxelList(SpeckRun voxels, const Box& bounds)
+    : voxels_(std::move(voxels)), bounds_(bounds), serial_(++lists_made) {}
+
+std::span<const Speck> VoxelList::read_step(size_t step) const {
+  if (step == voxels_.keys.size()) return {};
+  struct Cached {
+    std::pair<u64, size_t> list_and_step;
+    std::array<Speck, SpeckRun::kStep> specks;
+  };
+  thread_local std::array<Cached, 8> cache{};
+  Cached& cached = cache[step % cache.size()];
+  const u64 first = step * SpeckRun::kStep;
+  const auto specks =
+      std::span(cached.specks).first(std::min(SpeckRun::kStep, voxels_.size() - first));
+  if (cached.list_and_step != std::pair(serial_, step)) {
+    cached.list_and_step = {};
+    voxels_.specks.read(first * sizeof(Speck), writable_bytes_of(specks));
+    cached.list_and_step = {serial_, step};
+  }
+  return specks;
+}
+
+VoxelList::Found VoxelList::find(u64 key) const {
+  const std::vector<u64>& keys = voxels_.keys;
+  const auto after =
+      static_cast<size_t>(std::upper_bound(keys.begin(), keys.end(), key) - keys.begin());
+  if (after > 0) {
+    const std::span<const Speck> specks = read_step(after - 1);
+    const auto found = std::partition_point(specks.begin(), specks.end(),
+                                            [&](const Speck& speck) { return speck.key < key; });
+    if (found != specks.end())
+      return {(after - 1) * SpeckRun::kStep + static_cast<u64>(found - specks.begin()),
+              {found, specks.end()}};
+  }
+  return {std::min(after * SpeckRun::kStep, voxels_.size()), read_step(after)};
+}
+
+u64 VoxelList::children(const Grid& /*grid*/, const Cube& cube) const {
+  const u32 shift = key_bits(cube.level - 1);
+  u64 mask = 0;
+  for (u64 key = tree_key(cube.corner);;) {
+    const std::span<const Speck> rest = find(key).rest;
+    if (rest.empty() || rest[0].key >= end_key(cube)) return mask;
+    mask |= u64{1} << (rest[0].key >> shift & 63);
+    key = ((rest[0].key >> shift) + 1) << shift;
+  }
+}
+
+u64 VoxelList::voxel_bound(const Grid& /*grid*/, const Cube& cube) const {
+  return find(end_key(cube)).index - find(tree_key(cube.corner)).index;
+}
+
+void VoxelList::fill(const Grid& /*grid*/, const Cube& cube, Brick& brick) const {
+  const Srgb& srgb = Srgb::tables();
+  const u64 end = end_key(cube);
+  for (auto rest = find(tree_key(cube.corner)).rest; !rest.empty();
+       rest = find(rest.back().key + 1).rest) {
+    for (const Speck& voxel : rest) {
+      if (voxel.key >= end) return;
+      brick.add(
+          voxel.index_in_brick(),
+          {srgb.to_linear(voxel.color) + Float4{0, 0, 0, 1}, unpack_normal(voxel.normal) / 127},
+          (voxel.color & Speck::kIsExact) != 0);
+    }
+  }
+}
+
+}  // namespace octavo

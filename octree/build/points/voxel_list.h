@@ -1,0 +1,47 @@
+#pragma once
+
+#include "octree/build/points/speck.h"
+#include "octree/build/source.h"
+
+namespace octavo {
+
+/// Specks in scratch space in the order of their bricks, with every kStep-th key at hand.
+struct SpeckRun {
+  static constexpr u64 kStep = 256;
+
+  explicit SpeckRun(ScratchSpace& space) : specks(space) {}
+
+  void append(const std::vector<Speck>& more);
+  [[nodiscard]] u64 size() const { return specks.size() / sizeof(Speck); }
+
+  Scratch specks;
+  std::vector<u64> keys;
+  u64 last_key = 0;
+};
+
+/// The voxels that points made, as a shape. They are one speck each, in the order of their keys.
+class VoxelList : public Shape {
+ public:
+  VoxelList(SpeckRun voxels, const Box& bounds);
+
+  [[nodiscard]] Box bounds() const override { return bounds_; }
+  [[nodiscard]] u64 children(const Grid& grid, const Cube& cube) const override;
+  [[nodiscard]] u64 voxel_bound(const Grid& grid, const Cube& cube) const override;
+  void fill(const Grid& grid, const Cube& cube, Brick& brick) const override;
+
+ private:
+  struct Found {
+    u64 index;
+    std::span<const Speck>
+        rest;  // of its step; empty only at the end, and valid until the next call
+  };
+  /// The first voxel whose key is not lower.
+  [[nodiscard]] Found find(u64 key) const;
+  [[nodiscard]] std::span<const Speck> read_step(size_t step) const;
+
+  SpeckRun voxels_;
+  Box bounds_;
+  u64 serial_;  // tells lists apart in the threads' caches
+};
+
+}  // namespace octavo

@@ -1,0 +1,65 @@
+#include "scenes/formats/laszip.h"
+
+#include <dlfcn.h>
+
+#include "octree/error.h"
+
+namespace octavo {
+namespace {
+
+template <typename... Arguments>
+int call(const char* name, Arguments... arguments) {
+  return reinterpret_cast<int (*)(Arguments...)>(laszip_function(name))(arguments...);
+}
+
+void* create() {
+  void* reader = nullptr;
+  if (call("laszip_create", &reader) != 0) throw std::bad_alloc();
+  return reader;
+}
+
+void destroy(void* reader) {
+  call("laszip_close_reader", reader);
+  call("laszip_destroy", reader);
+}
+
+}  // namespace
+
+void* laszip_function(const char* name) {
+  static const char* const kChosen = std::getenv("OCTAVO_LASZIP");
+  static void* const kLibrary = dlopen(kChosen != nullptr ? kChosen : "liblaszip.so.8", RTLD_NOW);
+  void* function = kLibrary != nullptr ? dlsym(kLibrary, name) : nullptr;
+  if (function != nullptr) return function;
+  throw Error(
+      "LAZ files need LASzip 3{}: install your system's liblaszip8, or conda-forge's laszip and "
+      "set OCTAVO_LASZIP "
+      "to its lib/liblaszip.so. Or decompress the file to .las",
+      kChosen != nullptr ? fmt::format(", and {} is not that", kChosen) : "");
+}
+
+LazReader::LazReader(Path path)
+    : path_(std::move(path)),
+      reader_(create(), destroy),
+      read_point_(reinterpret_cast<int (*)(void*)>(laszip_function("laszip_read_point"))) {
+  int is_compressed = 0;
+  check(call("laszip_open_reader", reader_.get(), path_.c_str(), &is_compressed));
+  check(call("laszip_get_point_pointer", reader_.get(), &record_));
+}
+
+const LazReader::Record& LazReader::read(u64 index) {
+  if (index != next_)
+    check(call("laszip_seek_point", reader_.get(), static_cast<std::int64_t>(index)));
+  check(read_point_(reader_.get()));
+  next_ = index + 1;
+  return *record_;
+}
+
+void LazReader::check(int code) const {
+  if (code == 0) return;
+  char* message = nullptr;
+  call("laszip_get_error", reader_.get(), &message);
+  throw Error("{} is damaged or cut short: LASzip failed at {:.200}", path_.string(),
+              message != nullptr ? message : "it");
+}
+
+}  // namespace octavo

@@ -1,0 +1,273 @@
+#include <utility>
+
+#include "octree/error.h"
+#include "scenes/companion_file.h"
+#include "scenes/formats/ply_rows.h"
+#include "scenes/importers.h"
+#include "scenes/indexed_mesh.h"
+#include "scenes/point_list.h"
+#include "scenes/record_cloud.h"
+#include "scenes/tally.h"
+#include "scenes/text_blocks.h"
+
+namespace octavo {
+namespace {
+
+using Element = PlyHeader::Element;
+using Names = std::initializer_list<std::string_view>;
+using Triple = std::optional<std::array<size_t, 3>>;
+
+constexpr size_t kBatch = 4096;
+
+std::optional<size_t> find_single(const Element& element, Names names) {
+  const auto found = element.find(names);
+  return found && !element.properties[*found].count_type ? found : std::nullopt;
+}
+
+Triple find_triple(const Element& element, Names first, Names second, Names third) {
+  const auto a = find_single(element, first);
+  const auto b = find_single(element, second);
+  const auto c = find_single(element, third);
+  return a && b && c ? Triple({*a, *b, *c}) : std::nullopt;
+}
+
+// Which properties of an element mean what.
+struct Roles {
+  explicit Roles(const Element& element)
+      : position(find_triple(element, {"x"}, {"y"}, {"z"})),
+        normal(find_triple(element, {"nx", "normal_x"}, {"ny", "normal_y"}, {"nz", "normal_z"})),
+        color(find_triple(element, {"red", "r", "diffuse_red"}, {"green", "g", "diffuse_green"},
+                          {"blue", "b", "diffuse_blue"})),
+        intensity(find_single(element, {"intensity", "scalar_intensity"})),
+        u(find_single(element, {"s", "u", "texture_u", "texture_s"})),
+        v(find_single(element, {"t", "v", "texture_v", "texture_t"})),
+        texture(find_single(element, {"texnumber"})),
+        indices(element.find({"vertex_indices", "vertex_index"})),
+        corner_uvs(element.find({"texcoord"})),
+        has_byte_colors(color && element.properties[(*color)[0]].type == PlyHeader::kU8) {}
+
+  [[nodiscard]] Point::Kind kind() const {
+    if (color) return Point::kColor;
+    return intensity ? Point::kIntensity : Point::kBare;
+  }
+
+  // value(property) gives a number.
+  template <typename Value>
+  [[nodiscard]] RawPoint point(const Value& value) const {
+    const auto vector = [&](const std::array<size_t, 3>& at) {
+      return glm::dvec3(value(at[0]), value(at[1]), value(at[2]));
+    };
+    RawPoint raw;
+    if (position) raw.position = vector(*position);
+    if (normal) raw.normal = normal_or_none(vector(*normal));
+    if (color) {
+      raw.values = vector(*color);
+    } else if (intensity) {
+      raw.values.x = static_cast<float>(value(*intensity));
+    }
+    return raw;
+  }
+  [[nodiscard]] RawPoint point_in(PlyRow row) const {
+    return point([&](size_t property) { return row[property][0]; });
+  }
+
+  Triple position, normal, color;
+  std::optional<size_t> intensity, u, v, texture, indices, corner_uvs;
+  bool has_byte_colors;
+};
+
+class BinaryCloud : public RecordCloud {
+ public:
+  BinaryCloud(const Path& path, const PlyHeader& header)
+      : RecordCloud(path, header.body_position, header.elements[0].count,
+                    header.elements[0].least_bytes()),
+        header_(header),
+        roles_(header.elements[0]) {
+    size_t offset = 0;
+    for (const PlyHeader::Property& property : header.elements[0].properties) {
+      fields_.emplace_back(offset, property.type);
+      offset += PlyHeader::bytes_of(property.type);
+    }
+  }
+
+  static bool suits(const PlyHeader& header, const Element& vertices) {
+    const Roles roles(vertices);
+    return header.encoding != PlyHeader::Encoding::kText && &vertices == header.elements.data() &&
+           (!roles.color || roles.has_byte_colors) &&
+           std::none_of(vertices.properties.begin(), vertices.properties.end(),
+                        [](const auto& property) { return property.count_type; });
+  }
+
+  void read_points(size_t block, std::vector<Point>& points) const override {
+    for_each_record(block, [&, kind = roles_.kind()](const u8* record) {
+      const auto value = [&](size_t property) {
+        return header_.value_at(record + fields_[property].first, fields_[property].second);
+      };
+      points.push_back(roles_.point(value).cooked(kind, 255));
+    });
+  }
+
+ private:
+  PlyHeader header_;
+  Roles roles_;
+  std::vector<std::pair<size_t, PlyHeader::Type>> fields_;
+};
+
+std::unique_ptr<Source> read_cloud(const File& file, const PlyHeader& header,
+                                   const Element& vertices, Workspace& workspace) {
+  const Roles roles(vertices);
+  auto cloud = std::make_unique<PointList>(workspace.scratch, 1);
+  std::vector<RawPoint> batch;
+  for_each_ply_row(file, header, workspace.reporter, [&](const Element& element, PlyRow row) {
+    if (&element != &vertices) return;
+    batch.push_back(roles.point_in(row));
+    if (batch.size() < kBatch) return;
+    cloud->append(batch);
+    batch.clear();
+  });
+  cloud->append(batch);
+  cloud->kind = roles.kind();
+  cloud->white = roles.has_byte_colors ? 255 : white_for(cloud->largest_value());
+  return cloud;
+}
+
+class MeshReader {
+ public:
+  MeshReader(const Element& vertices, const Element& faces, size_t texture_count, IndexedMesh& mesh)
+      : vertex_(vertices),
+        face_(faces),
+        vertex_count_(vertices.count),
+        texture_count_(texture_count),
+        mesh_(mesh) {}
+
+  void add_vertex(PlyRow row) {
+    const RawPoint raw = vertex_.point_in(row);
+    if (!std::isfinite(raw.position.x + raw.position.y + raw.position.z))
+      throw Error("a coordinate is not finite");
+    MeshVertex& vertex = vertices_.emplace_back(MeshVertex{raw.position});
+    if (vertex_.color) vertex.set_color(raw.values);
+    largest_color_ = std::max(largest_color_, vertex_.color ? largest(raw.values) : 0);
+    if (vertex_.normal) normals_.push_back(raw.normal);
+    if (has_vertex_uvs()) add_uv(row[vertex_.u.value_or(0)][0], row[vertex_.v.value_or(0)][0]);
+    if (vertices_.size() == kBatch) flush();
+  }
+
+  void add_face(PlyRow row) {
+    const std::span<const double> indices = row[face_.indices.value_or(0)];
+    const std::span<const double> uvs =
+        face_.corner_uvs && texture_count_ > 0 ? row[*face_.corner_uvs] : std::span<const double>();
+    corners_.clear();
+    for (const double index : indices) {
+      if (!(index >= 0 && index < static_cast<double>(vertex_count_)) || index != std::floor(index))
+        throw Error("vertex index {} is out of range: there are {}", index, vertex_count_);
+      const auto at = static_cast<u32>(index);
+      corners_.push_back({at, has_vertex_uvs() ? at : kNoIndex, vertex_.normal ? at : kNoIndex});
+      if (uvs.size() >= 2 * indices.size())
+        corners_.back()[1] = add_uv(uvs[2 * corners_.size() - 2], uvs[2 * corners_.size() - 1]);
+    }
+    if (corners_.size() < 3) return degenerate.add(fmt::format("one with {}", corners_.size()));
+    const double texture = face_.texture ? row[*face_.texture][0] : 0;
+    const bool is_textured =
+        corners_[0][1] != kNoIndex && texture >= 0 && texture < static_cast<double>(texture_count_);
+    const u32 color =
+        face_.color && !vertex_.color ? face_color(face_.point_in(row)) : MeshVertex::kNoColor;
+    mesh_.add_face(corners_, is_textured ? static_cast<u32>(texture) + 1 : 0, color);
+    if (uvs_.size() >= kBatch) flush();
+  }
+
+  void finish() {
+    flush();
+    mesh_.flush_faces();
+    mesh_.choose_color_reading(vertex_.has_byte_colors ? 255 : white_for(largest_color_));
+  }
+
+  Tally degenerate;
+
+ private:
+  [[nodiscard]] bool has_vertex_uvs() const {
+    return vertex_.u && vertex_.v && !face_.corner_uvs && texture_count_ > 0;
+  }
+  [[nodiscard]] u32 face_color(const RawPoint& raw) const {
+    return raw.cooked(Point::kColor, face_.has_byte_colors ? 255 : white_for(largest(raw.values)))
+        .value;
+  }
+
+  u32 add_uv(double u, double v) {
+    if (uv_count_ == kNoIndex) throw Error("there are over {} texture coordinates", kNoIndex);
+    uvs_.push_back(finite_uv(u, v));
+    return uv_count_++;
+  }
+
+  void flush() {
+    mesh_.vertices.append(std::exchange(vertices_, {}));
+    mesh_.normals.append(std::exchange(normals_, {}));
+    mesh_.uvs.append(std::exchange(uvs_, {}));
+  }
+
+  Roles vertex_;
+  Roles face_;
+  u64 vertex_count_;
+  size_t texture_count_;
+  IndexedMesh& mesh_;
+  std::vector<MeshVertex> vertices_;
+  std::vector<u32> normals_;
+  std::vector<glm::vec2> uvs_;
+  std::vector<MeshCorner> corners_;
+  u32 uv_count_ = 0;
+  float largest_color_ = 0;
+};
+
+std::unique_ptr<Source> read_mesh(const File& file, const PlyHeader& header,
+                                  const Element& vertices, const Element& faces,
+                                  Workspace& workspace) {
+  if (!Roles(faces).indices) throw Error("{}: its faces have no vertex_indices", file.name());
+  if (vertices.count >= kNoIndex)
+    throw Error("{} has {} vertices, and the limit is {}", file.name(), vertices.count,
+                kNoIndex - 1);
+  auto mesh = std::make_unique<IndexedMesh>(workspace.scratch);
+  mesh->face_materials.resize(1);
+  Tally missing;
+  for (const std::string& name : header.textures) {
+    Material& material = mesh->face_materials.emplace_back();
+    if (const auto path = find_companion(Path(file.name()).parent_path(), name)) {
+      material.color = kWhite;
+      material.color_map = {*path};
+    } else {
+      missing.add(quoted_text(name));
+    }
+  }
+  MeshReader reader(vertices, faces, header.textures.size(), *mesh);
+  for_each_ply_row(file, header, workspace.reporter, [&](const Element& element, PlyRow row) {
+    if (&element == &vertices) reader.add_vertex(row);
+    if (&element == &faces) reader.add_face(row);
+  });
+  reader.finish();
+  missing.report(workspace.reporter, file.name(), "textures not found");
+  reader.degenerate.report(workspace.reporter, file.name(), "faces with fewer than 3 corners");
+  return mesh;
+}
+
+}  // namespace
+
+std::unique_ptr<Source> open_ply(const Path& path, Workspace& workspace) {
+  const File file = File::open(path);
+  const PlyHeader header(file);
+  const auto find = [&](std::string_view name) -> const Element* {
+    const auto found = std::find_if(
+        header.elements.begin(), header.elements.end(),
+        [&](const Element& element) { return element.name == name && element.count > 0; });
+    return found != header.elements.end() ? &*found : nullptr;
+  };
+  const Element* vertices = find("vertex");
+  if (vertices == nullptr) throw NoGeometry("{} has no vertices", file.name());
+  if (!Roles(*vertices).position) throw Error("{}: its vertices have no x, y and z", file.name());
+  if (const Element* faces = find("face"))
+    return read_mesh(file, header, *vertices, *faces, workspace);
+  if (find("tristrips") != nullptr)
+    throw Error("{} has triangle strips, which are not supported in PLY: save it with faces",
+                file.name());
+  if (BinaryCloud::suits(header, *vertices)) return std::make_unique<BinaryCloud>(path, header);
+  return read_cloud(file, header, *vertices, workspace);
+}
+
+}  // namespace octavo

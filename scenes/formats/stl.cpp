@@ -1,0 +1,158 @@
+#include <utility>
+
+#include "octree/io/file_reader.h"
+#include "scenes/importers.h"
+#include "scenes/indexed_mesh.h"
+#include "scenes/parse_lines.h"
+
+namespace octavo {
+namespace {
+
+constexpr u64 kHeaderBytes = 84;
+constexpr u64 kFacetBytes = 50;
+
+// STL repeats a vertex in each facet. Joining those that were seen lately lets normals be smoothed.
+class Welder {
+ public:
+  Welder(u64 file_bytes, IndexedMesh& mesh)
+      : mesh_(mesh), seen_(std::bit_ceil(std::min(file_bytes / kFacetBytes + 1, kMostSeen))) {}
+
+  void add_face(std::span<const glm::dvec3> positions) {
+    corners_.clear();
+    for (const glm::dvec3& position : positions)
+      corners_.push_back({index_of(position + 0.0), kNoIndex, kNoIndex});
+    mesh_.add_face(corners_, 0);
+    if (fresh_.size() >= Source::kBlockTriangles) mesh_.vertices.append(std::exchange(fresh_, {}));
+  }
+  void finish() {
+    mesh_.vertices.append(fresh_);
+    mesh_.flush_faces();
+  }
+
+ private:
+  static constexpr u64 kMostSeen = u64{1} << 19;
+  // Four places for each hash, the latest first, so that few vertices push each other out.
+  static constexpr size_t kWays = 4;
+  struct Seen {
+    glm::dvec3 position{0};
+    u32 index = kNoIndex;
+  };
+
+  u32 index_of(const glm::dvec3& position) {
+    u64 hash = 0;
+    for (int axis = 0; axis < 3; ++axis)
+      hash = (std::rotl(hash, 31) ^ std::rotl(std::bit_cast<u64>(position[axis]), 35)) *
+             0x9E3779B97F4A7C15;
+    const auto ways = std::span(seen_).subspan((hash >> 40) & (seen_.size() - 1) & ~(kWays - 1),
+                                               std::min(kWays, seen_.size()));
+    for (const Seen& way : ways) {
+      if (way.index != kNoIndex && way.position == position) return way.index;
+    }
+    if (count_ == kNoIndex) throw Error("there are over {} vertices", kNoIndex);
+    std::copy_backward(ways.begin(), ways.end() - 1, ways.end());
+    ways[0] = {position, count_};
+    fresh_.push_back({position});
+    return count_++;
+  }
+
+  IndexedMesh& mesh_;
+  std::vector<Seen> seen_;
+  std::vector<MeshVertex> fresh_;
+  std::vector<MeshCorner> corners_;
+  u32 count_ = 0;
+};
+
+// Many binary files begin with "solid" too, but their count has a zero byte, and text has none.
+bool is_binary(const File& file) {
+  std::string start(kHeaderBytes + 4 * kFacetBytes, '\0');
+  start.resize(file.read_some(0, writable_bytes_of(std::span(start))));
+  if (start.size() < kHeaderBytes || start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF"))
+    return false;
+  const u64 count = load<u32>(bytes_of(std::span<const char>(start)).data() + kHeaderBytes - 4);
+  return file.size() == kHeaderBytes + count * kFacetBytes || start.find('\0') != std::string::npos;
+}
+
+void read_binary(const File& file, Welder& welder, Reporter& reporter) {
+  FileReader reader(file, kHeaderBytes - 4);
+  u64 count = reader.take<u32>();
+  reader.expect(count, kFacetBytes, "facets");
+  // Writers that stream leave the count at 0.
+  if (count == 0) count = reader.bytes_left() / kFacetBytes;
+  if (reader.bytes_left() >= (count + 1) * kFacetBytes)
+    reporter.warn(fmt::format("{}: bytes after the last facet: {}", file.name(),
+                              reader.bytes_left() - count * kFacetBytes));
+  reporter.begin_phase("reading " + Path(file.name()).filename().string(), count, "facets");
+  for (u64 facet = 0; facet < count; ++facet) {
+    const auto vectors = load<std::array<glm::vec3, 4>>(reader.take(kFacetBytes));
+    const std::array<glm::dvec3, 3> corners = {vectors[1], vectors[2], vectors[3]};
+    if (!std::isfinite(glm::dot(corners[0] + corners[1] + corners[2], glm::dvec3(1))))
+      throw Error("{}: facet {} has a coordinate that is not finite", file.name(), facet);
+    welder.add_face(corners);
+    if (facet % Source::kBlockTriangles == 0) reporter.advance(Source::kBlockTriangles);
+  }
+}
+
+struct TextBlock {
+  void clear() {
+    vertices.clear();
+    loop_ends.clear();
+  }
+  void parse(std::string_view line, u32 index) {
+    const std::string keyword = lower_case(take_word(line));
+    constexpr std::array kIgnored = {"facet", "outer",    "endfacet", "",
+                                     "solid", "endsolid", "end",      "color"};
+    if (keyword == "vertex") {
+      glm::dvec3& vertex = vertices.emplace_back();
+      for (int axis = 0; axis < 3; ++axis) {
+        const auto number = take_number(line);
+        if (!number) throw Error("a vertex needs 3 coordinates, and this has {}", axis);
+        vertex[axis] = *number;
+      }
+    } else if (keyword == "endloop") {
+      loop_ends.emplace_back(index, vertices.size());
+    } else if (std::find(kIgnored.begin(), kIgnored.end(), keyword) == kIgnored.end()) {
+      throw Error("{} is not a word of STL", quoted_text(keyword));
+    }
+  }
+
+  std::vector<glm::dvec3> vertices;
+  std::vector<std::pair<u32, size_t>> loop_ends;  // the line of each, and the vertices before it
+};
+
+void read_text(const File& file, Welder& welder, Reporter& reporter) {
+  std::vector<glm::dvec3> loop;
+  const auto assemble = [&](const TextBlock& block, u64 first_line) {
+    auto next = block.vertices.begin();
+    for (const auto& [line, end] : block.loop_ends) {
+      const auto last = block.vertices.begin() + static_cast<std::ptrdiff_t>(end);
+      loop.insert(loop.end(), std::exchange(next, last), last);
+      if (loop.size() < 3 || loop.size() > 4)
+        throw Error("{}:{}: a facet has 3 vertices, and this has {}", file.name(),
+                    first_line + line, loop.size());
+      welder.add_face(loop);
+      loop.clear();
+    }
+    loop.insert(loop.end(), next, block.vertices.end());
+    if (loop.size() > 4)
+      throw Error("{}: a facet after line {} has no endloop", file.name(), first_line);
+  };
+  TextBlocks text(file);
+  parse_lines<TextBlock>(text, 1, reporter, std::mem_fn(&TextBlock::parse), assemble);
+  if (!loop.empty()) throw Error("{} is cut short: it ends inside a facet", file.name());
+}
+
+}  // namespace
+
+std::unique_ptr<Source> open_stl(const Path& path, Workspace& workspace) {
+  const File file = File::open(path);
+  auto mesh = std::make_unique<IndexedMesh>(workspace.scratch);
+  mesh->face_materials.resize(1);
+  mesh->up = 2;
+  Welder welder(file.size(), *mesh);
+  (is_binary(file) ? read_binary : read_text)(file, welder, workspace.reporter);
+  welder.finish();
+  if (mesh->block_count() == 0) throw NoGeometry("{} has no facets", file.name());
+  return mesh;
+}
+
+}  // namespace octavo

@@ -1,0 +1,327 @@
+#include "scenes/gltf/document.h"
+
+#include <meshoptimizer.h>
+
+#include <utility>
+
+#include "octree/error.h"
+#include "octree/io/file_reader.h"
+#include "scenes/companion_file.h"
+#include "scenes/text_blocks.h"
+
+namespace octavo {
+namespace {
+
+constexpr u32 kGlbMagic = 0x46546C67;
+constexpr u32 kBinaryChunk = 0x004E4942;
+constexpr u64 kMaxCount = u64{1} << 40;
+constexpr u64 kCopyBytes = kMiB;
+enum ComponentType { kI8 = 5120, kU8, kI16, kU16, kU32 = 5125, kF32 };
+
+size_t bytes_of_component(int type) {
+  if (type == kI8 || type == kU8) return 1;
+  if (type == kI16 || type == kU16) return 2;
+  if (type == kU32 || type == kF32) return 4;
+  throw Error("{} is not a componentType", type);
+}
+
+double component_at(const u8* bytes, int type) {
+  switch (type) {
+    case kI8:
+      return load<std::int8_t>(bytes);
+    case kU8:
+      return *bytes;
+    case kI16:
+      return load<std::int16_t>(bytes);
+    case kU16:
+      return load<std::uint16_t>(bytes);
+    case kU32:
+      return load<u32>(bytes);
+    default:
+      return load<float>(bytes);
+  }
+}
+
+size_t width_of(const Json& accessor) {
+  constexpr std::array kTypes = {"SCALAR", "VEC2", "VEC3", "VEC4"};
+  const auto* found =
+      std::find(kTypes.begin(), kTypes.end(), accessor.at("type").get<std::string>());
+  if (found == kTypes.end())
+    throw Error("an accessor of geometry has the type {}",
+                quoted_text(accessor.at("type").get<std::string>()));
+  return static_cast<size_t>(found - kTypes.begin()) + 1;
+}
+
+void decode_base64(std::string_view text, Scratch& out) {
+  static constexpr auto kValues = [] {
+    constexpr std::string_view kDigits =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    std::array<u8, 256> values{};
+    for (size_t at = 0; at < kDigits.size(); ++at)
+      values[static_cast<u8>(kDigits[at])] = static_cast<u8>(at + 1);
+    return values;
+  }();
+  std::vector<u8> bytes;
+  u32 bits = 0;
+  u32 count = 0;
+  for (const char letter : text.substr(0, text.find('='))) {
+    const u32 value = kValues[static_cast<u8>(letter)];
+    if (value == 0) throw Error("a data URI is not base64");
+    bits = bits << 6 | (value - 1);
+    if ((count += 6) >= 8) bytes.push_back(static_cast<u8>(bits >> (count -= 8)));
+    if (bytes.size() == kCopyBytes) out.append(std::exchange(bytes, {}));
+  }
+  out.append(bytes);
+}
+
+std::string without_escapes(std::string uri) {
+  for (size_t at = 0; (at = uri.find('%', at)) != std::string::npos && at + 2 < uri.size(); ++at) {
+    if (std::isxdigit(static_cast<u8>(uri[at + 1])) != 0 &&
+        std::isxdigit(static_cast<u8>(uri[at + 2])) != 0)
+      uri.replace(at, 3, 1, static_cast<char>(std::stoi(uri.substr(at + 1, 2), nullptr, 16)));
+  }
+  return uri;
+}
+
+// meshoptimizer asserts what it needs of the stride and the count.
+void decode_meshopt(const Json& compression, std::span<const u8> packed, size_t count,
+                    size_t stride, u8* out) {
+  const std::string mode = compression.at("mode");
+  const std::string filter = compression.value("filter", "NONE");
+  const bool is_index = stride == 2 || stride == 4;
+  int code = -1;
+  if (mode == "ATTRIBUTES" && stride % 4 == 0)
+    code = meshopt_decodeVertexBuffer(out, count, stride, packed.data(), packed.size());
+  if (mode == "TRIANGLES" && is_index && count % 3 == 0)
+    code = meshopt_decodeIndexBuffer(out, count, stride, packed.data(), packed.size());
+  if (mode == "INDICES" && is_index)
+    code = meshopt_decodeIndexSequence(out, count, stride, packed.data(), packed.size());
+  if (code != 0) throw Error("a buffer view's meshopt data is damaged, or of a newer version");
+  if (filter == "OCTAHEDRAL" && (stride == 4 || stride == 8))
+    return meshopt_decodeFilterOct(out, count, stride);
+  if (filter == "QUATERNION" && stride == 8) return meshopt_decodeFilterQuat(out, count, stride);
+  if (filter == "EXPONENTIAL" && stride % 4 == 0)
+    return meshopt_decodeFilterExp(out, count, stride);
+  if (filter != "NONE")
+    throw Error("the meshopt filter {} does not suit its data", quoted_text(filter));
+}
+
+}  // namespace
+
+u64 gltf_count(const Json& owner, const char* key, std::optional<u64> otherwise) {
+  if (!owner.contains(key) && otherwise) return *otherwise;
+  const double value = json_number(owner.contains(key) ? owner[key] : Json(), key);
+  if (value < 0 || value > kMaxCount || value != std::floor(value))
+    throw Error("\"{}\" cannot be {}", key, value);
+  return static_cast<u64>(value);
+}
+
+void GltfDocument::Bytes::read(u64 position, std::span<u8> out) const {
+  scratch ? scratch->read(start + position, out) : File::open(file).read(start + position, out);
+}
+
+GltfDocument::GltfDocument(const Path& path, Workspace& workspace)
+    : path_(path), workspace_(workspace) {
+  const std::string text = read_container(File::open(path));
+  // Each value takes a node of the tree, and a long string is held four times while it is parsed.
+  const auto values = static_cast<u64>(std::count_if(text.begin(), text.end(), [](char letter) {
+    return letter == ',' || letter == '{' || letter == '[';
+  }));
+  workspace.plan.expect_room(4 * text.size() + 160 * values, "its JSON");
+  root_ = parse_json_object(text, "it");
+  const Json version = root_.value("asset", Json::object()).value("version", Json(""));
+  if (!version.is_string() || !version.get<std::string>().starts_with('2'))
+    throw Error("it is not glTF 2");
+}
+
+std::string GltfDocument::read_container(const File& file) {
+  FileReader reader(file);
+  u64 size = file.size();
+  if (size >= 4 && reader.take<u32>() == kGlbMagic) {
+    const auto [version, length, json_bytes, type] = reader.take<std::array<u32, 4>>();
+    if (version != 2) throw Error("it is GLB {}, not 2", version);
+    reader.expect(size = json_bytes, 1, "bytes of JSON");
+    FileReader rest(file, reader.position + size);
+    if (rest.bytes_left() >= 8) {
+      const auto [bytes, kind] = rest.take<std::array<u32, 2>>();
+      rest.expect(bytes, 1, "bytes in its buffer");
+      if (kind == kBinaryChunk) binary_chunk_ = Bytes{path_, nullptr, rest.position, bytes};
+    }
+  } else {
+    reader.position = 0;
+  }
+  workspace_.plan.expect_room(4 * size, "its JSON");
+  std::string text(size, '\0');
+  file.read(reader.position, writable_bytes_of(std::span(text)));
+  return text;
+}
+
+const Json& GltfDocument::item(const char* list, const Json& index) const {
+  if (!index.is_number_unsigned() || !root_.contains(list) ||
+      index.get<u64>() >= root_[list].size())
+    throw Error("there is no item {:.40} of its {}", index.dump(), list);
+  return root_[list].at(index.get<size_t>());
+}
+
+const Json* GltfDocument::extension(const Json& owner, const char* name) {
+  return owner.contains("extensions") && owner["extensions"].contains(name)
+             ? &owner["extensions"][name]
+             : nullptr;
+}
+
+std::optional<GltfDocument::Bytes> GltfDocument::resolve(const std::string& uri) const {
+  if (uri.starts_with("data:")) {
+    auto scratch = std::make_shared<Scratch>(workspace_.scratch);
+    decode_base64(std::string_view(uri).substr(uri.find(',') + 1), *scratch);
+    return Bytes{{}, scratch, 0, scratch->size()};
+  }
+  auto found = find_companion(path_.parent_path(), without_escapes(uri));
+  if (!found) found = find_companion(path_.parent_path(), uri);
+  return found ? std::optional(Bytes{*found, nullptr, 0, File::open(*found).size()}) : std::nullopt;
+}
+
+GltfDocument::Bytes GltfDocument::range_in_buffer(const Json& view) {
+  const Json& buffer = item("buffers", view.at("buffer"));
+  if (!opened_.contains(&buffer)) {
+    const auto found = buffer.contains("uri") ? resolve(buffer["uri"].get_ref<const std::string&>())
+                                              : binary_chunk_;
+    if (!found) throw Error("its buffer {} is not there", quoted_text(buffer.value("uri", "")));
+    files.push_back(opened_.emplace(&buffer, *found).first->second.file);
+  }
+  Bytes range = opened_[&buffer];
+  const u64 offset = gltf_count(view, "byteOffset", 0);
+  const u64 length = gltf_count(view, "byteLength");
+  if (offset + length > range.size)
+    throw Error("a buffer view ends at byte {} of a buffer that has {}", offset + length,
+                range.size);
+  range.start += offset;
+  range.size = length;
+  return range;
+}
+
+GltfDocument::Bytes GltfDocument::decompressed(const Json& compression) {
+  constexpr u64 kMaxStride = 256;
+  constexpr u64 kMostExpansion = 128;
+  const Bytes range = range_in_buffer(compression);
+  const u64 count = gltf_count(compression, "count");
+  const u64 stride = gltf_count(compression, "byteStride");
+  if (stride == 0 || stride > kMaxStride || count * stride > range.size * kMostExpansion)
+    throw Error("a buffer view claims more than its meshopt data can hold");
+  workspace_.plan.expect_room(range.size + count * stride, "decoding a buffer view");
+  std::vector<u8> packed(range.size);
+  range.read(0, packed);
+  std::vector<u8> plain(count * stride);
+  decode_meshopt(compression, packed, count, stride, plain.data());
+  auto scratch = std::make_shared<Scratch>(workspace_.scratch);
+  scratch->append(plain);
+  return {{}, scratch, 0, plain.size()};
+}
+
+const GltfDocument::Bytes& GltfDocument::view(const Json& index) {
+  const Json& json = item("bufferViews", index);
+  if (const auto found = opened_.find(&json); found != opened_.end()) return found->second;
+  const Json* compression = extension(json, "EXT_meshopt_compression");
+  return opened_[&json] =
+             compression != nullptr ? decompressed(*compression) : range_in_buffer(json);
+}
+
+std::vector<u8> GltfDocument::read_view(const Json& view_index, u64 copies) {
+  const Bytes& bytes = view(view_index);
+  workspace_.plan.expect_room(bytes.size * copies, "a buffer view");
+  std::vector<u8> whole(bytes.size);
+  bytes.read(0, whole);
+  return whole;
+}
+
+// `place` has a bufferView and perhaps a byteOffset.
+void GltfDocument::read_rows(const Json& place, int component_type, size_t width, u64 first,
+                             std::span<double> out) {
+  if (out.empty()) return;
+  const Bytes& bytes = view(place.at("bufferView"));
+  const size_t size = bytes_of_component(component_type);
+  const u64 stride = gltf_count(item("bufferViews", place["bufferView"]), "byteStride", 0);
+  const u64 step = stride > 0 ? stride : size * width;
+  const u64 start = gltf_count(place, "byteOffset", 0) + first * step;
+  const u64 length = (out.size() / width - 1) * step + size * width;
+  if (step > 256 || start + length > bytes.size)
+    throw Error("an accessor claims more than its buffer view holds");
+  std::vector<u8> raw(length);
+  bytes.read(start, raw);
+  for (size_t row = 0, at = 0; at < out.size(); ++row) {
+    for (size_t part = 0; part < width; ++part)
+      out[at++] = component_at(&raw[row * step + part * size], component_type);
+  }
+}
+
+void GltfDocument::apply_sparse(const Json& accessor, u64 first, Values& values) {
+  const Json& sparse = accessor["sparse"];
+  const u64 count = gltf_count(sparse, "count");
+  if (count > view(sparse.at("indices").at("bufferView")).size)
+    throw Error("a sparse accessor claims more than its buffer view holds");
+  workspace_.plan.expect_room(count * 64, "a sparse accessor");
+  std::vector<double> indices(count);
+  std::vector<double> changes(count * values.width);
+  read_rows(sparse["indices"], sparse["indices"].at("componentType"), 1, 0, indices);
+  read_rows(sparse.at("values"), accessor.at("componentType"), values.width, 0, changes);
+  for (size_t at = 0; at < count; ++at) {
+    const double row = indices[at] - static_cast<double>(first);
+    if (row >= 0 && row < static_cast<double>(values.count()))
+      std::copy_n(&changes[at * values.width], values.width,
+                  &values.numbers[static_cast<size_t>(row) * values.width]);
+  }
+}
+
+u64 GltfDocument::count_of(const Json& accessor_index) const {
+  // Without a view it is zeros, which cost the file nothing.
+  constexpr u64 kMostWithoutView = u64{1} << 24;
+  const Json& accessor = item("accessors", accessor_index);
+  const u64 count = gltf_count(accessor, "count");
+  if (count > (accessor.contains("bufferView")
+                   ? gltf_count(item("bufferViews", accessor["bufferView"]), "byteLength")
+                   : kMostWithoutView))
+    throw Error("an accessor claims more than its buffer view holds");
+  return count;
+}
+
+GltfDocument::Values GltfDocument::read(const Json& accessor_index, u64 first, u64 most) {
+  const Json& accessor = item("accessors", accessor_index);
+  const u64 count = count_of(accessor_index);
+  const int type = accessor.at("componentType");
+  if (accessor.contains("bufferView") && count > view(accessor["bufferView"]).size)
+    throw Error("an accessor claims more than its buffer view holds");
+  Values values{width_of(accessor), {}};
+  values.numbers.resize(std::min(most, count - std::min(first, count)) * values.width);
+  if (accessor.contains("bufferView"))
+    read_rows(accessor, type, values.width, first, values.numbers);
+  if (accessor.contains("sparse")) apply_sparse(accessor, first, values);
+  normalise(accessor, values.numbers);
+  return values;
+}
+
+void GltfDocument::normalise(const Json& accessor, std::span<double> numbers) {
+  const int type = accessor.at("componentType");
+  if (!accessor.value("normalized", false) || type == kF32) return;
+  const double top = std::exp2(static_cast<double>(8 * bytes_of_component(type)) -
+                               (type == kI8 || type == kI16 ? 1 : 0)) -
+                     1;
+  for (double& number : numbers) number = std::max(number / top, -1.0);
+}
+
+std::optional<TextureMap> GltfDocument::image(const Json& index) {
+  const Json& json = item("images", index);
+  const auto [entry, is_new] = images_.try_emplace(&json);
+  if (!is_new) return entry->second;
+  const auto bytes = json.contains("uri") ? resolve(json["uri"].get_ref<const std::string&>())
+                                          : view(json.at("bufferView"));
+  if (!bytes) return std::nullopt;
+  if (json.contains("uri") && !bytes->scratch) return entry->second = TextureMap{bytes->file};
+  auto copy = std::make_shared<Scratch>(workspace_.scratch);
+  for (std::vector<u8> piece; copy->size() < bytes->size; copy->append(piece)) {
+    piece.resize(std::min(kCopyBytes, bytes->size - copy->size()));
+    bytes->read(copy->size(), piece);
+  }
+  return entry->second =
+             TextureMap{fmt::format("{} (image {})", path_.string(), index.dump()), copy};
+}
+
+}  // namespace octavo

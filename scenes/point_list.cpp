@@ -1,0 +1,43 @@
+#include "scenes/point_list.h"
+
+#include "octree/color.h"
+
+namespace octavo {
+
+Point RawPoint::cooked(Point::Kind kind, float white) const {
+  Point point{position, std::bit_cast<u32>(values.x), normal & kWhite, kind};
+  if (kind > Point::kExactColor) return point;
+  const Float4 scaled = Float4{values.x, values.y, values.z, 0} * (255 / white) + 0.5F;
+  const Float4 above_zero = scaled > Float4{} ? scaled : Float4{};
+  point.value =
+      pack_bytes(__builtin_convertvector(above_zero < 255 ? above_zero : Float4{} + 255, Int4));
+  return point;
+}
+
+u32 normal_or_none(const glm::dvec3& direction) {
+  const glm::vec3 scaled = direction / largest(glm::abs(direction));
+  return std::isfinite(scaled.x + scaled.y + scaled.z)
+             ? pack_normal(Float4{scaled.x, scaled.y, scaled.z, 0})
+             : 0;
+}
+
+// Colours a little over 1 are rounding or highlights, not bytes.
+float white_for(double largest_value) {
+  if (largest_value < 2) return 1;
+  return largest_value <= 256 ? 255 : 65535;
+}
+
+void PointList::append(const std::vector<RawPoint>& points) {
+  for (const RawPoint& point : points)
+    largest_value_ = std::max(largest_value_, largest(point.values));
+  points_.append(points);
+}
+
+void PointList::read_points(size_t block, std::vector<Point>& points) const {
+  thread_local std::vector<RawPoint> raw;
+  points_.read_items(block * kBlockPoints * sizeof(RawPoint),
+                     std::min<u64>(kBlockPoints, size() - block * kBlockPoints), raw);
+  for (const RawPoint& point : raw) points.push_back(point.cooked(kind, white));
+}
+
+}  // namespace octavo

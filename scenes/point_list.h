@@ -1,0 +1,51 @@
+#pragma once
+
+#include "octree/build/source.h"
+
+namespace octavo {
+
+/// A point as a file has it, before the range of the file's colours is known.
+struct RawPoint {
+  glm::dvec3 position{0};
+  glm::vec3 values{0};  // its colour, or its intensity first
+  u32 normal = 0;
+
+  /// `white` is the top of the colours' range.
+  [[nodiscard]] Point cooked(Point::Kind kind, float white) const;
+};
+
+/// From a direction of any length, or 0 if it has none.
+u32 normal_or_none(const glm::dvec3& direction);
+
+/// Whether colours run to 1, to 255 or to 65535, going by the largest.
+float white_for(double largest_value);
+
+/// Points in scratch space, for formats that cannot be read in any order.
+class PointList : public Source {
+ public:
+  PointList(ScratchSpace& space, u32 up) : points_(space), up_axis_(up) {}
+
+  void append(const std::vector<RawPoint>& points);
+  [[nodiscard]] u64 size() const { return points_.size() / sizeof(RawPoint); }
+  [[nodiscard]] float largest_value() const { return largest_value_; }
+
+  [[nodiscard]] size_t point_block_count() const override {
+    return divide_up(size(), kBlockPoints);
+  }
+  void read_points(size_t block, std::vector<Point>& points) const override;
+  [[nodiscard]] std::optional<double> voxel_size() const override { return voxel_side; }
+  [[nodiscard]] u32 up_axis() const override { return up_axis_; }
+  [[nodiscard]] std::vector<Path> files() const override { return other_files; }
+
+  Point::Kind kind = Point::kBare;
+  float white = 1;
+  std::optional<double> voxel_side;
+  std::vector<Path> other_files;
+
+ private:
+  Scratch points_;
+  u32 up_axis_;
+  float largest_value_ = 0;
+};
+
+}  // namespace octavo
