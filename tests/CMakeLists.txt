@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 
-add_library(octavo_test_scenes STATIC support/forgery.cpp support/meshes.cpp support/reference.cpp)
+add_library(octavo_test_scenes STATIC
+  support/forgery.cpp support/meshes.cpp support/reference.cpp support/samples.cpp)
 target_link_libraries(octavo_test_scenes PUBLIC octavo_scenes)
 
 add_library(octavo_test_support STATIC support/command.cpp support/pictures.cpp support/rendering.cpp support/temp_folder.cpp)
@@ -22,19 +23,22 @@ endfunction()
 
 add_test_program(octree
   attributes_test.cpp builder_test.cpp damage_test.cpp occupancy_test.cpp output_file_test.cpp)
-add_test_program(scenes builtin_test.cpp cameras_test.cpp obj_test.cpp triangulate_test.cpp)
+add_test_program(scenes
+  builtin_test.cpp cameras_test.cpp formats_test.cpp obj_test.cpp triangulate_test.cpp)
 add_test_program(renderer
   batch_test.cpp cli_test.cpp device_test.cpp images_test.cpp lighting_test.cpp mapping_test.cpp
   scene_file_test.cpp shading_test.cpp streaming_test.cpp traversal_test.cpp)
 add_dependencies(renderer_test octavo)
 
-# Compiled in every build so that it stays in step, and linked only for fuzzing.
-add_library(reader_fuzzer_object OBJECT fuzz/reader_fuzzer.cpp)
-target_link_libraries(reader_fuzzer_object PUBLIC octavo_test_scenes)
-if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
-  add_executable(reader_fuzzer)
-  target_link_libraries(reader_fuzzer PRIVATE reader_fuzzer_object)
-  target_link_options(reader_fuzzer PRIVATE -fsanitize=fuzzer)
-endif()
+# Compiled in every build so that they stay in step, and linked only for fuzzing.
+foreach(fuzzer importer_fuzzer reader_fuzzer)
+  add_library(${fuzzer}_object OBJECT fuzz/${fuzzer}.cpp)
+  target_link_libraries(${fuzzer}_object PUBLIC octavo_test_scenes)
+  if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+    add_executable(${fuzzer})
+    target_link_libraries(${fuzzer} PRIVATE ${fuzzer}_object)
+    target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
+  endif()
+endforeach()
 
 add_subdirectory(bench)

@@ -13,6 +13,7 @@ void add_traversal_command(CLI::App& app);
 void add_build_command(CLI::App& app);
 void add_streaming_command(CLI::App& app);
 void add_batch_command(CLI::App& app);
+void add_import_command(CLI::App& app);
 
 struct Arguments {
   [[nodiscard]] Rig rig(const OctreeFile& file) const { return {camera, file, {}, settings.size}; }
@@ -38,5 +39,19 @@ File open_or_build(const BuildRequest& request);
 
 /// Of `runs` calls.
 double median_of(int runs, const std::function<double()>& measure);
+
+/// Each run is a process of its own, so that its peak memory is its own. `output` is the file that
+/// `work` writes, if any.
+Json time_process(int runs, const Path& output, const std::function<void()>& work);
+
+/// A new folder in --temp-dir, which goes away with the object.
+struct TempDirectory {
+  explicit TempDirectory(const BuildRequest& request);
+  TempDirectory(const TempDirectory&) = delete;
+  TempDirectory& operator=(const TempDirectory&) = delete;
+  ~TempDirectory();
+
+  Path path;
+};
 
 }  // namespace octavo::bench

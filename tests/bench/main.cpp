@@ -52,5 +52,6 @@ int main(int argc, char** argv) {
   octavo::bench::add_build_command(app);
   octavo::bench::add_streaming_command(app);
   octavo::bench::add_batch_command(app);
+  octavo::bench::add_import_command(app);
   return octavo::run_command_line(app, argc, argv);
 }

@@ -73,12 +73,12 @@ TEST_F(Cli, RendersAMeshWithDepthAndStats) {
 TEST_F(Cli, BadInputIsOneMessageAndLeavesNoFile) {
   folder_.write("empty.obj", "");
   folder_.write("nan.obj", "v 0 0 0\nv 0 NaN 0\n");
-  folder_.write("notes.txt", "hello");
+  folder_.write("notes.doc", "hello");
   folder_.write("fake.octavo", "hello");
   expect_failure("octavo build gone.obj -o a.octavo", 1, "cannot open gone.obj: No such file");
   expect_failure("octavo build empty.obj -o a.octavo", 1, "empty.obj is empty");
   expect_failure("octavo render nan.obj -o a.png", 1, "nan.obj:2: \"NaN\"");
-  expect_failure("octavo build notes.txt -o a.octavo", 1, "no format that Octavo reads");
+  expect_failure("octavo build notes.doc -o a.octavo", 1, "no format that Octavo reads");
   expect_failure("octavo render fake.octavo -o a.png", 1,
                  "fake.octavo is not an Octavo octree file");
   expect_failure("octavo build cube.obj -o gone/a.octavo", 1, "cannot write gone/a.octavo");

@@ -76,13 +76,11 @@ TEST_F(Obj, FaultsNameTheFileTheLineAndTheValue) {
       {"vt 0 0\nf 1/1 2/1 3/2", ":5: texture coordinate index 2"},
       {"f 1 2 x", ":4: \"x\" is not a corner"},
       {"f 1 2 3.5", ":4: \"3.5\" is not a corner"},
-      {"f 1 2", ":4: a face needs 3 corners"},
       {"v 1 nan 0", ":4: \"nan\" is not a finite number"},
       {"v 1 1e999 0", ":4: \"1e999\" is not a finite number"},
       {"v 1 0,5 0", ":4: \"0,5\" is not a number: write decimals with a point"},
       {"v,1,2,3", ":4: \"v,1,2,3\" is not a vertex"},
-      {"v 1 \\\n2", ":4: a vertex needs 3 coordinates"},
-      {"", " has no faces"}};
+      {"v 1 \\\n2", ":4: a vertex needs 3 coordinates"}};
   for (const auto& [line, message] : cases) {
     EXPECT_THAT(fault(std::string(kTriangle) + line), HasSubstr("model.OBJ" + message));
   }

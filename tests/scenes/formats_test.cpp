@@ -1,0 +1,215 @@
+#include <algorithm>
+#include <set>
+
+#include "scenes/formats/laszip.h"
+#include "tests/support/meshes.h"
+#include "tests/support/samples.h"
+#include "tests/support/temp_folder.h"
+
+namespace octavo::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using Colors = std::map<VoxelKey, u32>;
+using Short = std::uint16_t;
+
+constexpr u32 kRed = 0x0000FF;
+constexpr u32 kBlue = 0xFF0000;
+
+std::string big_endian(float value) {
+  std::string bytes = packed(value);
+  std::reverse(bytes.begin(), bytes.end());
+  return bytes;
+}
+
+std::string las(u32 claimed_count, Short white, const glm::dvec3& origin = glm::dvec3(0)) {
+  return las_header(claimed_count, origin) +
+         packed(1500, 2500, 3500, u64{0}, white, Short{0}, Short{0}) +
+         packed(6500, 500, 4500, u64{0}, Short{0}, Short{0}, white);
+}
+
+std::string vox(const std::string& graph = "") {
+  std::string palette = packed(0xFF000000 | kRed, 0xFF123456);
+  palette.resize(1024);
+  const std::string voxels = packed(2, 0x01000000, 0x02030201);
+  const std::string chunks = vox_chunk("SIZE", packed(2, 3, 4)) + vox_chunk("XYZI", voxels) +
+                             graph + vox_chunk("RGBA", palette);
+  return vox_header(chunks.size()) + chunks;
+}
+
+class Formats : public testing::Test {
+ protected:
+  Colors colors_of(const Path& path, const BuildOptions& options) {
+    const auto accept = [](std::span<const Path>) {};
+    Colors colors;
+    for (const auto& [key, channels] :
+         voxels_of(build_temporary(request_for(path, options), folder_.path(), accept, warnings_)))
+      colors[key] = channels[0] & 0xFFFFFF;
+    return colors;
+  }
+  Colors read(const std::string& name, const std::string& content,
+              const BuildOptions& options = in_unit_voxels(8)) {
+    return colors_of(folder_.write(name, content), options);
+  }
+  std::string fault(const std::string& name, const std::string& content) {
+    return error_of([&] { read(name, content); });
+  }
+  // A square of side 3 as a strip.
+  std::string gltf(std::string_view nodes, std::string_view more = "") {
+    folder_.write("a b.bin",
+                  packed(.5F, .5F, .5F, 3.5F, .5F, .5F, .5F, 3.5F, .5F, 3.5F, 3.5F, .5F));
+    return fmt::format(R"({{"asset": {{"version": "2.0"}}, {}
+      "scene": 0, "scenes": [{{"nodes": [0]}}], "nodes": {},
+      "materials": [{{"pbrMetallicRoughness": {{"baseColorFactor": [1, 0, 0, 1]}}}}],
+      "meshes": [{{"primitives": [{{"attributes": {{"POSITION": 0}}, "mode": 5, "material": 0}}]}}],
+      "accessors": [{{"bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC3"}}],
+      "bufferViews": [{{"buffer": 0, "byteLength": 48}}],
+      "buffers": [{{"uri": "a%20b.bin", "byteLength": 48}}]}})",
+                       more, nodes);
+  }
+
+  const Colors two_points_ = {{{1, 2, 3}, kRed}, {{6, 0, 4}, kBlue}};
+  TempFolder folder_;
+  Warnings warnings_;
+};
+
+TEST_F(Formats, PointsAreTheSameInEveryFormat) {
+  const std::string rows = "1.5 2.5 3.5 255 0 0\n6.5 0.5 4.5 0 0 255\n";
+  const std::string red = packed(u8{255}, u8{0}, u8{0});
+  const std::string blue = packed(u8{0}, u8{0}, u8{255});
+  const std::map<std::string, std::string> files = {
+      {"plain.XYZ", rows},
+      {"titled.txt",
+       "\xEF\xBB\xBFMy scan\r\n\r\n1.5\t2.5\t3.5\t255\t0\t0\r\n6.5\t.5\t4.5\t0\t0\t255"},
+      {"named.csv", "Blue,Green,Red,\"X\",Y,Z\n0,0,255,1.5,2.5,3.5\n255,0,0,6.5,0.5,4.5\n"},
+      {"european.csv", "x;y;z;r;g;b\n1,5;2,5;3,5;255;0;0\n6,5;0,5;4,5;0;0;255\n"},
+      {"counted.pts", "2\n1.5 2.5 3.5 -900 255 0 0\n6.5 0.5 4.5 40 0 0 255\n"},
+      {"faceless.obj", "v 1.5 2.5 3.5 1 0 0\nv 6.5 0.5 4.5 0 0 1\n"},
+      {"text.ply", ply_header("ascii", 2, kPlyColors) + rows},
+      {"little.ply", ply_header("binary_little_endian", 2, kPlyColors) + packed(1.5F, 2.5F, 3.5F) +
+                         red + packed(6.5F, 0.5F, 4.5F) + blue},
+      {"big.ply", ply_header("binary_big_endian", 2, kPlyColors) + big_endian(1.5F) +
+                      big_endian(2.5F) + big_endian(3.5F) + red + big_endian(6.5F) +
+                      big_endian(0.5F) + big_endian(4.5F) + blue},
+      {"words.LAS", las(2, 65535)},
+      {"bytes.las", las(2, 255)}};
+  for (const auto& [name, content] : files) EXPECT_EQ(read(name, content), two_points_) << name;
+}
+
+TEST_F(Formats, SurveyCoordinatesKeepTheirPrecision) {
+  const glm::dvec3 origin(6e8, 4e9, 0);
+  BuildOptions options = in_unit_voxels(8);
+  options.bounds = Box{origin, origin + 8.0};
+  EXPECT_EQ(read("far.las", las(2, 255, origin), options), two_points_);
+}
+
+TEST_F(Formats, LazGivesThePointsOfItsLas) {
+  const std::string missing = error_of([] { (void)laszip_function("laszip_create"); });
+  if (missing != "no error") GTEST_SKIP() << missing;
+  compress_las(folder_.write("a.las", las(2, 65535)), folder_ / "a.laz");
+  EXPECT_EQ(colors_of(folder_ / "a.laz", in_unit_voxels(8)), two_points_);
+}
+
+TEST_F(Formats, LandscapesOfManyBlocksComeWhole) {
+  constexpr u32 kSide = 300;
+  for (const Sample& sample : samples()) {
+    if (sample.name.ends_with(".laz")) continue;
+    sample.write(folder_ / sample.name, kSide);
+    const bool is_voxels = sample.name.starts_with("voxels");
+    std::set<std::pair<int, int>> columns;
+    for (const auto& [key, color] :
+         colors_of(folder_ / sample.name, is_voxels ? BuildOptions{} : at_resolution(100)))
+      columns.emplace(key[0], key[sample.name.ends_with(".binvox") ? 2 : 1]);
+    const size_t voxels_across = sample.name.ends_with(".vox") ? 256 : kSide;
+    EXPECT_EQ(columns.size(), is_voxels ? voxels_across * voxels_across : 100 * 100) << sample.name;
+  }
+}
+
+TEST_F(Formats, DuplicatePointsAreAveragedInLinearLight) {
+  std::string rows = "x y z r g b\n";
+  for (int index = 0; index < 40000; ++index) rows += "1 1 1 255 255 0\n1 1 1 0 255 0\n";
+  EXPECT_EQ(read("same.xyz", rows), (Colors{{{1, 1, 1}, 0x00FFBC}}));
+}
+
+TEST_F(Formats, ACloudClosesUpIntoASurfaceByDefault) {
+  std::string rows;
+  for (int index = 0; index < 10000; ++index)
+    rows += fmt::format("{} {} 0\n", index % 100 * 0.37, index / 100 * 37 / 100.0);
+  const Colors colors = read("floor.xyz", rows, {});
+  const auto side = static_cast<size_t>(colors.rbegin()->first[0]) + 1;
+  EXPECT_EQ(colors.size(), side * side);
+  EXPECT_GE(side, 33U);
+}
+
+TEST_F(Formats, MeshesAreTheSameInEveryFormat) {
+  const Colors expected = read("a.obj", "v 1 1 1\nv 7 2 3\nv 2 6 5\nf 1 2 3\n");
+  ASSERT_GT(expected.size(), 20U);
+  const std::string faces = "element face 1\nproperty list uchar int vertex_indices\n";
+  const std::string corners = packed(1.F, 1.F, 1.F, 7.F, 2.F, 3.F, 2.F, 6.F, 5.F);
+  const std::map<std::string, std::string> files = {
+      {"text.ply", ply_header("ascii", 3, faces) + "1 1 1\r\n7 2 3\r\n2 6 5\r\n3 0 1 2"},
+      {"little.ply",
+       ply_header("binary_little_endian", 3, faces) + corners + packed(u8{3}, 0, 1, 2)},
+      {"text.STL",
+       "solid a\nfacet normal 0 0 0\nouter loop\nvertex 1 1 1\nvertex 7 2 3\nVERTEX 2 6 5\n"
+       "endloop\nendfacet\nendsolid a\n"},
+      {"binary.stl",
+       "solid" + std::string(75, ' ') + packed(1, 0.F, 0.F, 0.F) + corners + packed(Short{0})}};
+  for (const auto& [name, content] : files) EXPECT_EQ(read(name, content), expected) << name;
+}
+
+TEST_F(Formats, GltfNodesPlaceEachInstance) {
+  Colors expected;
+  for (int index = 0; index < 16; ++index) {
+    expected[{index % 4, index / 4, 2}] = kRed;
+    expected[{index % 4 + 4, index / 4, 7}] = kRed;
+  }
+  EXPECT_EQ(read("a.gltf", gltf(R"([{"mesh": 0, "translation": [0, 0, 2], "children": [1]},
+                                    {"mesh": 0, "translation": [4, 0, 5]}])")),
+            expected);
+}
+
+TEST_F(Formats, VoxelModelsComeVoxelForVoxel) {
+  EXPECT_EQ(read("a.vox", vox(), {}), (Colors{{{0, 0, 0}, kRed}, {{1, 2, 3}, 0x123456}}));
+  // The first cell, and the one at X 1, Z 0, Y 1.
+  const std::string runs("\1\1\0\4\1\1\0\2", 8);
+  EXPECT_EQ(read("a.binvox", "#binvox 1\ndim 2 2 2\ntranslate 0 0 0\nscale 1\ndata\n" + runs, {}),
+            (Colors{{{0, 0, 0}, DEFAULT_COLOR}, {{1, 1, 0}, DEFAULT_COLOR}}));
+}
+
+TEST_F(Formats, FaultsNameTheFileAndTheCause) {
+  const std::string loop =
+      vox_chunk("nTRN", packed(0, 0, 1, -1, 0, 1, 0)) + vox_chunk("nGRP", packed(1, 0, 1, 0));
+  const std::vector<std::array<std::string, 3>> cases = {
+      {"many.las", las(4'000'000'000, 255), "4000000000"},
+      {"many.ply", ply_header("binary_little_endian", 4'000'000'000, "") + "123", "4000000000"},
+      {"row.xyz", "1 2 3\n4 5 6\n7 eight 9\n", ":3: \"eight\""},
+      {"degrees.csv", "lat,lon,alt\n48.1,11.5,520\n", "latitude"},
+      {"words.txt", "hello\n", "no points"},
+      {"loop.vox", vox(loop), "cycl"},
+      {"loop.gltf", gltf(R"([{"mesh": 0, "children": [1]}, {"children": [0]}])"), "ancestor"},
+      {"new.gltf", gltf(R"([{"mesh": 0}])", R"("extensionsRequired": ["EXT_unheard_of"],)"),
+       "EXT_unheard_of"}};
+  for (const auto& [name, content, cause] : cases)
+    EXPECT_THAT(fault(name, content), testing::AllOf(HasSubstr(name), HasSubstr(cause)));
+}
+
+TEST_F(Formats, CutBinaryFilesAreRefused) {
+  const std::map<std::string, std::string> files = {
+      {"cut.las", las(2, 255)},
+      {"cut.vox", vox()},
+      {"cut.ply", ply_header("binary_little_endian", 1, "") + packed(1.F, 2.F, 3.F)}};
+  for (const auto& [name, content] : files) {
+    for (size_t size = content.size() - 1; size > 0; size -= std::min<size_t>(size, 13))
+      EXPECT_THAT(fault(name, content.substr(0, size)), HasSubstr(name)) << size;
+  }
+}
+
+TEST_F(Formats, SkippedLinesOfPointsGiveOneWarning) {
+  EXPECT_EQ(read("a.xyz", "1 2 3\nsecond scan\n4 5 6\nend\n").size(), 2U);
+  EXPECT_THAT(warnings_.messages, ElementsAre(HasSubstr("lines skipped: 2")));
+}
+
+}  // namespace
+}  // namespace octavo::test
