@@ -11,6 +11,7 @@ template <typename Visit>
 void deal(u32 count, std::span<const u32> weights, const Visit& visit) {
   u64 total = 0;
   for (const u32 weight : weights) total += weight;
+  if (total == 0) return;
   u64 so_far = 0;
   u64 dealt = 0;
   for (size_t index = 0; index < weights.size(); ++index) {

@@ -7,7 +7,7 @@
 namespace octavo {
 namespace {
 
-constexpr u32 kQueryGroupsPerUnit = 18;
+constexpr u32 kQueryGroupsPerUnit = 16;
 
 const ImageSettings& checked(const ImageSettings& settings) {
   if (std::min(settings.size.x, settings.size.y) < 1 ||

@@ -65,7 +65,7 @@ u32 Residency::bind(cl::Kernel& kernel, bool traces_rays) const {
   pool_.bind(kernel);
   u32 index = MAX_CHUNKS;
   kernel.setArg(index++, scene_);
-  kernel.setArg(index++, cl::Local(CHUNK_TABLE_BYTES + stack_bytes));
+  kernel.setArg(index++, cl::Local(static_cast<size_t>(CHUNK_TABLE_BYTES) + stack_bytes));
   if (!paging_) return index;
   for (const auto& buffer :
        {paging_->table_buffer, paging_->use_buffer, paging_->feedback_buffer}) {

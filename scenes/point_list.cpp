@@ -4,16 +4,6 @@
 
 namespace octavo {
 
-Point RawPoint::cooked(Point::Kind kind, float white) const {
-  Point point{position, std::bit_cast<u32>(values.x), normal & kWhite, kind};
-  if (kind > Point::kExactColor) return point;
-  const Float4 scaled = Float4{values.x, values.y, values.z, 0} * (255 / white) + 0.5F;
-  const Float4 above_zero = scaled > Float4{} ? scaled : Float4{};
-  point.value =
-      pack_bytes(__builtin_convertvector(above_zero < 255 ? above_zero : Float4{} + 255, Int4));
-  return point;
-}
-
 u32 normal_or_none(const glm::dvec3& direction) {
   const glm::vec3 scaled = direction / largest(glm::abs(direction));
   return std::isfinite(scaled.x + scaled.y + scaled.z)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "octree/build/source.h"
+#include "octree/color.h"
 
 namespace octavo {
 
@@ -11,7 +12,15 @@ struct RawPoint {
   u32 normal = 0;
 
   /// `white` is the top of the colours' range.
-  [[nodiscard]] Point cooked(Point::Kind kind, float white) const;
+  [[nodiscard]] Point cooked(Point::Kind kind, float white) const {
+    Point point{position, std::bit_cast<u32>(values.x), normal & kWhite, kind};
+    if (kind > Point::kExactColor) return point;
+    const Float4 scaled = Float4{values.x, values.y, values.z, 0} * (255 / white) + 0.5F;
+    const Float4 above_zero = scaled > Float4{} ? scaled : Float4{};
+    point.value =
+        pack_bytes(__builtin_convertvector(above_zero < 255 ? above_zero : Float4{} + 255, Int4));
+    return point;
+  }
 };
 
 /// From a direction of any length, or 0 if it has none.

@@ -16,6 +16,7 @@ struct Sampling {
 
   std::array<Wrap, 2> wraps{kRepeat, kRepeat};
   bool is_nearest = false;
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the 0 in the generated comparison for a pointer
   auto operator<=>(const Sampling&) const = default;
 };
 

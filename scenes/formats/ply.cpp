@@ -98,7 +98,8 @@ class BinaryCloud : public RecordCloud {
                         [](const auto& property) { return property.count_type; });
   }
 
-  void read_points(size_t block, std::vector<Point>& points) const override {
+  // Inlined throughout, a point stays in registers.
+  [[gnu::flatten]] void read_points(size_t block, std::vector<Point>& points) const override {
     for_each_record(block, [&, kind = roles_.kind()](const u8* record) {
       const auto value = [&](size_t property) {
         return header_.value_at(record + fields_[property].first, fields_[property].second);

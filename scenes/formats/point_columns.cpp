@@ -76,7 +76,7 @@ void Delimiting::split(std::string_view line, std::vector<std::string_view>& fie
   while (!fields.empty() && fields.back().empty()) fields.pop_back();
 }
 
-std::optional<double> Delimiting::number(std::string_view field) const {
+std::optional<double> Delimiting::number(std::string_view field) {
   if (field.starts_with('+')) field.remove_prefix(1);
   double value = 0;
   const auto [end, failure] = fast_float::from_chars_advanced(
@@ -93,7 +93,7 @@ std::optional<Delimiting> Delimiting::of_row(std::string_view line) {
   for (const char separator : {';', '\t', ' ', ',', '|'}) {
     const Delimiting way{separator};
     way.split(line, fields);
-    const auto is_number = [&](std::string_view field) { return way.number(field).has_value(); };
+    const auto is_number = [](std::string_view field) { return number(field).has_value(); };
     // Runs of tabs align columns, and are no empty fields.
     const bool has_gaps = separator == '\t' && std::count(fields.begin(), fields.end(), "") > 0;
     const bool has_trailing_commas =

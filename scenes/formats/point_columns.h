@@ -16,7 +16,7 @@ struct Delimiting {
 
   /// Without blanks and quotes around them, and without empty ones at the end.
   void split(std::string_view line, std::vector<std::string_view>& fields) const;
-  [[nodiscard]] std::optional<double> number(std::string_view field) const;
+  [[nodiscard]] static std::optional<double> number(std::string_view field);
 
   char separator = ' ';  // a space stands for any run of blanks
 };

@@ -28,9 +28,10 @@ struct Table {
         line = trimmed(line);
         ++number;
         if (first_row > 0 || begins(line, titles, file.name())) {
-          if (first_row == 0)
+          if (first_row == 0) {
             start = text.position() - block.size() + static_cast<u64>(line.data() - block.data());
-          if (first_row == 0) first_row = number;
+            first_row = number;
+          }
           add_row(line, rows);
         } else if (!line.empty()) {
           if (titles.size() == kKeptTitles) titles.erase(titles.begin());
@@ -75,14 +76,14 @@ struct Table {
       header = title;
       named_ = true;
     }
-    return named_ || way->number(fields_[0]);
+    return named_ || Delimiting::number(fields_[0]);
   }
 
   void add_row(std::string_view line, std::vector<std::vector<double>>& rows) {
     delimiting.split(line, fields_);
     std::vector<double> row;
-    while (row.size() < fields_.size() && delimiting.number(fields_[row.size()]))
-      row.push_back(delimiting.number(fields_[row.size()]).value_or(0));
+    while (row.size() < fields_.size() && Delimiting::number(fields_[row.size()]))
+      row.push_back(Delimiting::number(fields_[row.size()]).value_or(0));
     if (rows.empty() || row.size() == rows[0].size()) rows.push_back(row);
   }
 
@@ -122,10 +123,10 @@ struct Block {
       throw Error("a point needs {} values here, and this has {}", columns.needed_count(),
                   fields.size());
     if (table.row_size > 0 && fields.size() > table.row_size &&
-        table.delimiting.number(fields[table.row_size]))
+        Delimiting::number(fields[table.row_size]))
       throw Error("this has more numbers than the {} of the first point", table.row_size);
     const auto value = [&](size_t column) {
-      const auto number = table.delimiting.number(fields[column]);
+      const auto number = Delimiting::number(fields[column]);
       if (!number) throw Error("{} is not a number", quoted_text(fields[column]));
       return *number;
     };

@@ -6,7 +6,8 @@
 namespace octavo {
 namespace {
 
-std::vector<double> numbers_or(const Json& owner, const char* key, std::vector<double> otherwise) {
+std::vector<double> numbers_or(const Json& owner, const char* key,
+                               const std::vector<double>& otherwise) {
   return owner.contains(key) ? json_numbers(owner[key], key, otherwise.size()) : otherwise;
 }
 
