@@ -32,8 +32,7 @@ void* laszip_function(const char* name) {
   if (function != nullptr) return function;
   throw Error(
       "LAZ files need LASzip 3{}: install your system's liblaszip8, or conda-forge's laszip and "
-      "set OCTAVO_LASZIP "
-      "to its lib/liblaszip.so. Or decompress the file to .las",
+      "set OCTAVO_LASZIP to its lib/liblaszip.so. Or decompress the file to .las",
       kChosen != nullptr ? fmt::format(", and {} is not that", kChosen) : "");
 }
 
@@ -42,22 +41,26 @@ LazReader::LazReader(Path path)
       reader_(create(), destroy),
       read_point_(reinterpret_cast<int (*)(void*)>(laszip_function("laszip_read_point"))) {
   int is_compressed = 0;
-  check(call("laszip_open_reader", reader_.get(), path_.c_str(), &is_compressed));
-  check(call("laszip_get_point_pointer", reader_.get(), &record_));
+  // After a damaged header, destroying the reader would free pointers that LASzip never set.
+  void* const reader = reader_.release();
+  check(reader, call("laszip_open_reader", reader, path_.c_str(), &is_compressed));
+  reader_.reset(reader);
+  check(reader_.get(), call("laszip_get_point_pointer", reader_.get(), &record_));
 }
 
 const LazReader::Record& LazReader::read(u64 index) {
   if (index != next_)
-    check(call("laszip_seek_point", reader_.get(), static_cast<std::int64_t>(index)));
-  check(read_point_(reader_.get()));
+    check(reader_.get(),
+          call("laszip_seek_point", reader_.get(), static_cast<std::int64_t>(index)));
+  check(reader_.get(), read_point_(reader_.get()));
   next_ = index + 1;
   return *record_;
 }
 
-void LazReader::check(int code) const {
+void LazReader::check(void* reader, int code) const {
   if (code == 0) return;
   char* message = nullptr;
-  call("laszip_get_error", reader_.get(), &message);
+  call("laszip_get_error", reader, &message);
   throw Error("{} is damaged or cut short: LASzip failed at {:.200}", path_.string(),
               message != nullptr ? message : "it");
 }

@@ -28,7 +28,7 @@ class LazReader {
   const Record& read(u64 index);
 
  private:
-  void check(int code) const;
+  void check(void* reader, int code) const;
 
   Path path_;
   std::unique_ptr<void, void (*)(void*)> reader_;

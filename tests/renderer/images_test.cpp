@@ -16,8 +16,8 @@ const std::string kFacing =
     "octavo render cube.obj --resolution 32 --size 40x60 --eye -2,0.5,0.5 --target 0,0.5,0.5 "
     "--ortho 2.857143 ";
 
-auto near(std::vector<float> values, float tolerance) {
-  return Pointwise(FloatNear(tolerance), std::move(values));
+auto near(const std::vector<float>& values, float tolerance) {
+  return Pointwise(FloatNear(tolerance), values);
 }
 
 TEST_F(Images, EachFormatHoldsTheColours) {

@@ -27,7 +27,7 @@ std::vector<u64> run_kernel(std::string_view body, const Scene& scene, size_t co
   std::vector<u64> out(count);
   const cl::Buffer buffer = context.allocate(count * sizeof(u64));
   kernel.setArg(MAX_CHUNKS, scene);
-  kernel.setArg(MAX_CHUNKS + 1, cl::Local(CHUNK_TABLE_BYTES));
+  kernel.setArg(MAX_CHUNKS + 1, cl::Local(static_cast<size_t>(CHUNK_TABLE_BYTES)));
   kernel.setArg(MAX_CHUNKS + 2, buffer);
   context.launch(kernel, 1, 1);
   cl::copy(context.queue, buffer, out.begin(), out.end());

@@ -119,8 +119,9 @@ TEST(Colmap, ReadsAModelHoweverItWasSaved) {
   const std::string second = "1 1 0 0 0 0 0 0 7 a.jpg";
   std::string observations;
   while (observations.size() < 2'000'000) observations += "10.5 20.25 -1 ";
-  for (const std::string& text : {first + "\n\n" + second + "\n\n", first + "\r" + second,
-                                  first + "\n" + observations + "\n\n" + second + "\n"}) {
+  const std::array texts = {first + "\n\n" + second + "\n\n", first + "\r" + second,
+                            first + "\n" + observations + "\n\n" + second + "\n"};
+  for (const std::string& text : texts) {
     folder.write("images.txt", text);
     const auto images = read(folder.path());
     ASSERT_EQ(images.size(), 2U);

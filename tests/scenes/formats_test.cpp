@@ -109,6 +109,10 @@ TEST_F(Formats, LazGivesThePointsOfItsLas) {
   if (missing != "no error") GTEST_SKIP() << missing;
   compress_las(folder_.write("a.las", las(2, 65535)), folder_ / "a.laz");
   EXPECT_EQ(colors_of(folder_ / "a.laz", in_unit_voxels(8)), two_points_);
+  constexpr size_t kRecordCountOffset = 100;
+  EXPECT_THAT(
+      fault("b.laz", read_file(folder_ / "a.laz").replace(kRecordCountOffset, 4, packed(200))),
+      HasSubstr("b.laz is damaged"));
 }
 
 TEST_F(Formats, LandscapesOfManyBlocksComeWhole) {
@@ -122,7 +126,7 @@ TEST_F(Formats, LandscapesOfManyBlocksComeWhole) {
          colors_of(folder_ / sample.name, is_voxels ? BuildOptions{} : at_resolution(100)))
       columns.emplace(key[0], key[sample.name.ends_with(".binvox") ? 2 : 1]);
     const size_t voxels_across = sample.name.ends_with(".vox") ? 256 : kSide;
-    EXPECT_EQ(columns.size(), is_voxels ? voxels_across * voxels_across : 100 * 100) << sample.name;
+    EXPECT_EQ(columns.size(), is_voxels ? voxels_across * voxels_across : 10'000U) << sample.name;
   }
 }
 
@@ -134,8 +138,9 @@ TEST_F(Formats, DuplicatePointsAreAveragedInLinearLight) {
 
 TEST_F(Formats, ACloudClosesUpIntoASurfaceByDefault) {
   std::string rows;
-  for (int index = 0; index < 10000; ++index)
-    rows += fmt::format("{} {} 0\n", index % 100 * 0.37, index / 100 * 37 / 100.0);
+  for (int y = 0; y < 100; ++y) {
+    for (int x = 0; x < 100; ++x) rows += fmt::format("{} {} 0\n", x * 0.37, y * 0.37);
+  }
   const Colors colors = read("floor.xyz", rows, {});
   const auto side = static_cast<size_t>(colors.rbegin()->first[0]) + 1;
   EXPECT_EQ(colors.size(), side * side);
