@@ -24,7 +24,8 @@ endfunction()
 add_test_program(octree
   attributes_test.cpp builder_test.cpp damage_test.cpp occupancy_test.cpp output_file_test.cpp)
 add_test_program(scenes
-  builtin_test.cpp cameras_test.cpp formats_test.cpp obj_test.cpp triangulate_test.cpp)
+  builtin_test.cpp cameras_test.cpp formats_test.cpp gltf_compression_test.cpp obj_test.cpp
+  triangulate_test.cpp)
 add_test_program(renderer
   batch_test.cpp cli_test.cpp device_test.cpp images_test.cpp lighting_test.cpp mapping_test.cpp
   scene_file_test.cpp shading_test.cpp streaming_test.cpp traversal_test.cpp)

@@ -17,6 +17,30 @@ constexpr size_t kIntensityOffset = 12;
 constexpr std::array<size_t, 11> kRecordBytes = {20, 28, 26, 34, 57, 63, 30, 36, 38, 59, 67};
 constexpr std::array<size_t, 11> kColorOffsets = {0, 0, 20, 28, 0, 28, 0, 30, 30, 0, 30};
 
+// LASzip crashes on a file that is cut short before its table of chunks, which follows the points.
+void expect_chunk_table(const File& file, u64 start, u64 header_bytes, u32 record_count) {
+  constexpr std::uint16_t kLaszipRecord = 22204;
+  constexpr std::uint16_t kWithoutChunks = 1;
+  const auto cut_short = [&] {
+    return Error("{} is damaged or cut short: its table of chunks is missing", file.name());
+  };
+  if (start + 2 * sizeof(u64) > file.size()) throw cut_short();
+  FileReader reader(file, header_bytes);
+  for (; record_count > 0 && reader.position < start; --record_count) {
+    reader.position += 18;
+    const auto [kind, bytes] = reader.take<std::array<std::uint16_t, 2>>();
+    const u64 content = reader.position += 32;
+    if (kind == kLaszipRecord && reader.take<std::uint16_t>() == kWithoutChunks) return;
+    reader.position = content + bytes;
+  }
+  reader.position = start;
+  u64 table = reader.take<u64>();
+  // A writer that could not seek has put the table's place at the end.
+  reader.position = file.size() - sizeof table;
+  if (table == ~u64{0}) table = reader.take<u64>();
+  if (table <= start || table > file.size() - sizeof table) throw cut_short();
+}
+
 // The box in the header is often wrong, and is not used.
 struct LasHeader {
   LasHeader(const File& file, Reporter& reporter) {
@@ -46,8 +70,10 @@ struct LasHeader {
     count = version[1] == 4 && field(247, u64{}) > 0 ? field(247, u64{}) : field(107, u32{});
     const bool has_tail =
         (version[1] >= 3 && field(227, u64{}) > 0) || (version[1] == 4 && field(243, u32{}) > 0);
-    reader.position = start;
+    if (is_compressed && count > 0)
+      expect_chunk_table(file, start, field(94, std::uint16_t{}), field(100, u32{}));
     if (is_compressed) return;
+    reader.position = start;
     reader.expect(count, record_bytes, "points");
     if (count > 0 || has_tail || reader.bytes_left() < record_bytes) return;
     count = reader.bytes_left() / record_bytes;

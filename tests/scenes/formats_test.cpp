@@ -109,10 +109,9 @@ TEST_F(Formats, LazGivesThePointsOfItsLas) {
   if (missing != "no error") GTEST_SKIP() << missing;
   compress_las(folder_.write("a.las", las(2, 65535)), folder_ / "a.laz");
   EXPECT_EQ(colors_of(folder_ / "a.laz", in_unit_voxels(8)), two_points_);
-  constexpr size_t kRecordCountOffset = 100;
-  EXPECT_THAT(
-      fault("b.laz", read_file(folder_ / "a.laz").replace(kRecordCountOffset, 4, packed(200))),
-      HasSubstr("b.laz is damaged"));
+  const std::string whole = read_file(folder_ / "a.laz");
+  for (size_t size = 230; size + 8 < whole.size(); ++size)
+    EXPECT_THAT(fault("cut.laz", whole.substr(0, size)), HasSubstr("cut.laz is damaged")) << size;
 }
 
 TEST_F(Formats, LandscapesOfManyBlocksComeWhole) {
