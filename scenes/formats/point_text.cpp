@@ -68,7 +68,7 @@ struct Table {
     for (const std::string& title : titles) {
       try {
         const auto found = PointColumns::named(title, delimiting);
-        if (!found || found->needed_count() > fields_.size()) continue;
+        if (!found || std::ranges::max(found->position) >= fields_.size()) continue;
         columns = *found;
       } catch (const Error& cause) {
         throw Error("{}: {}", name, cause.what());

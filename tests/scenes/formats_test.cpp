@@ -189,6 +189,7 @@ TEST_F(Formats, FaultsNameTheFileAndTheCause) {
       {"many.las", las(4'000'000'000, 255), "4000000000"},
       {"many.ply", ply_header("binary_little_endian", 4'000'000'000, "") + "123", "4000000000"},
       {"row.xyz", "1 2 3\n4 5 6\n7 eight 9\n", ":3: \"eight\""},
+      {"short.csv", "y,x,z,r,g,b\n1,2,3,,,\n", ":2: a point needs 6 values"},
       {"degrees.csv", "lat,lon,alt\n48.1,11.5,520\n", "latitude"},
       {"words.txt", "hello\n", "no points"},
       {"loop.vox", vox(loop), "cycl"},
