@@ -1,7 +1,6 @@
 #include "renderer/batch/batch.h"
 
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "octree/io/machine.h"
 #include "renderer/batch/frame_writer.h"
@@ -38,23 +37,6 @@ class MemoryWatch : public Reporter {
   u64 done_ = 0;
 };
 
-// A folder of its own, since it is removed.
-class ScratchFolder {
- public:
-  explicit ScratchFolder(const Path& parent)
-      : path(parent / fmt::format("octavo-bench-{}", getpid())) {
-    if (!std::filesystem::create_directory(path)) throw Error("{} is there already", path.string());
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path, ignored);
-  }
-
-  Path path;
-};
-
 // A walk from the eye half way to the target.
 std::vector<Camera> walk(const Camera& first, u32 count) {
   std::vector<Camera> cameras(count, first);
@@ -66,7 +48,7 @@ std::vector<Camera> walk(const Camera& first, u32 count) {
 double writing_rate(const Run& run, const ImageSettings& settings,
                     std::span<const LayerFile> layers,
                     std::span<const std::shared_ptr<Image>> images) {
-  const ScratchFolder folder(run.directory);
+  const TempDirectory folder(run.directory);
   const u64 cap = usable_memory_bytes() / 2;
   const Stopwatch stopwatch;
   FrameWriter writer({settings, FrameMemory(settings, layers, cap), cap}, layers, [] {});
@@ -91,7 +73,7 @@ Json measure(const Arguments& arguments, const Run& run) {
   {
     std::vector<NamedCamera> frames(cameras.size());
     for (size_t frame = 0; frame < frames.size(); ++frame) frames[frame].camera = cameras[frame];
-    const ScratchFolder folder(run.directory);
+    const TempDirectory folder(run.directory);
     request.directory = folder.path;
     MemoryWatch watch;
     result["images_per_second"] =

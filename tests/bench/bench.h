@@ -44,9 +44,10 @@ double median_of(int runs, const std::function<double()>& measure);
 /// `work` writes, if any.
 Json time_process(int runs, const Path& output, const std::function<void()>& work);
 
-/// A new folder in --temp-dir, which goes away with the object.
+/// A new folder in `parent`, or else in the system's temporary one, which goes away with the
+/// object.
 struct TempDirectory {
-  explicit TempDirectory(const BuildRequest& request);
+  explicit TempDirectory(const std::optional<Path>& parent);
   TempDirectory(const TempDirectory&) = delete;
   TempDirectory& operator=(const TempDirectory&) = delete;
   ~TempDirectory();

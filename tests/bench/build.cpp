@@ -7,7 +7,7 @@ namespace {
 
 Json run(const Arguments& arguments) {
   const BuildRequest& request = arguments.request;
-  const TempDirectory folder(request);
+  const TempDirectory folder(request.temp_directory);
   const Path output = folder.path / "built";
 
   Json result;

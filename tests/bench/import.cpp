@@ -12,7 +12,7 @@ struct ImportArguments : Arguments {
 };
 
 Json time_sample(const ImportArguments& arguments, const test::Sample& sample) {
-  const TempDirectory folder(arguments.request);
+  const TempDirectory folder(arguments.request.temp_directory);
   const auto side = static_cast<u32>(
       std::sqrt(static_cast<double>(arguments.bytes.value_or(kGiB)) / sample.bytes_per_point));
   sample.write(folder.path / sample.name, side);

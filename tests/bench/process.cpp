@@ -34,8 +34,8 @@ Json time_process(int runs, const Path& output, const std::function<void()>& wor
   return result;
 }
 
-TempDirectory::TempDirectory(const BuildRequest& request)
-    : path(request.temp_directory.value_or(std::filesystem::temp_directory_path()) /
+TempDirectory::TempDirectory(const std::optional<Path>& parent)
+    : path((parent ? *parent : std::filesystem::temp_directory_path()) /
            fmt::format("octavo-bench-{}", getpid())) {
   if (!std::filesystem::create_directory(path)) throw Error("{} is in the way", path.string());
 }
