@@ -29,12 +29,11 @@ OCTAVO_STRUCT(Scene) {
   Node root;
   u32 root_level;
   u32 channels;
-  float emission_scale;
   u32 chunk_count;
   u32 chunk_shift;  // a chunk has 2^chunk_shift words
   u32 table_multiplier;
   u32 table_entries;  // a power of two
-  u32 padding;
+  u32 padding[2];
 };
 
 // An entry of the open-addressed table from pages to the slots of the pool.

@@ -43,12 +43,13 @@ OCTAVO_STRUCT(Look) {
   float environment_share;
   float sun_spread;  // the sine of its angular radius
   float occlusion_radius;
+  float emission_scale;
   float exposure;
   u32 bounces;
   u32 shows_sky;
   u32 has_tone_map;
   u32 is_high_range;  // colours are four linear halves with alpha multiplied in, not sRGB bytes
-  u32 padding[2];
+  u32 padding;
 }
 __attribute__((aligned(16)));
 

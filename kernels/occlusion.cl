@@ -54,10 +54,10 @@ INLINE float blended_openness(__global u32* frames, const __constant Tile* tile,
 __kernel void blend_occlusion(const __constant Tile* tiles, const __global Look* restrict look,
                               __global u32* frames, const u32 first_slot, const u32 slot_count,
                               const u32 pixels_per_slot) {
-  const u32 slot = (u32)get_global_id(0) / pixels_per_slot;
+  const u32 slot = item_index() / pixels_per_slot;
   if (slot >= slot_count) return;
   const __constant Tile* tile = &tiles[first_slot + slot];
-  const u32 index = (u32)get_global_id(0) - slot * pixels_per_slot;
+  const u32 index = item_index() - slot * pixels_per_slot;
   const u32 row = index / tile->size[0];
   if (row >= tile->size[1]) return;
   const uint2 point = {index - row * tile->size[0], row};

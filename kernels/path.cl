@@ -3,9 +3,9 @@
 // surface; with SHADING_LIT it only finds how much of the sky is hidden nearby.
 
 #define CAMERA_RAY 0U
-// Each way along a normal whose side is in doubt: the wrong way soon meets the surface itself.
+// Kinds 1 and 2 go each way along a normal whose side is in doubt: the wrong way soon meets the
+// surface itself.
 #define SIDE_RAY 1U
-#define OTHER_SIDE_RAY 2U
 #define SIDE_REACH_IN_CLEARANCES 3.0f
 // With SHADING_PATH, even the way off a surface is traced, or light would get through a wall that
 // lies beside it.
@@ -113,7 +113,7 @@ INLINE bool meet_surface(const Space* space, const Stage* stage, const Rays* ray
     if (tile->surface_plane == NO_PLANE) return false;
   } else if (space->scene.channels > CHANNEL_EMISSION) {
     path->sums.xyz +=
-        weight * to_linear(attributes.values[CHANNEL_EMISSION]) * space->scene.emission_scale;
+        weight * to_linear(attributes.values[CHANNEL_EMISSION]) * stage->look->emission_scale;
   }
   // A ray that starts inside a voxel has no side to leave by.
   if (!is_first && (path->ray_kind == LIGHT_RAY || path->bounces == stage->look->bounces || t == 0))

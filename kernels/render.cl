@@ -11,8 +11,8 @@ __kernel void trace_beams(SPACE_PARAMETERS, const Round round, const __constant 
                           __global BlockCounts* listed, __global BlockStart* starts) {
   // A page that only beams visit is not worth keeping.
   OPEN_SPACE(round.number, false);
-  if (get_global_id(0) >= round.block_count) return;
-  const u32 block = round.first_block + get_global_id(0);
+  if (item_index() >= round.block_count) return;
+  const u32 block = round.first_block + item_index();
   const u32 slot = block / round.blocks_per_slot;
   const __constant Tile* tile = &tiles[slot];
   const uint2 corner = block_corner(tile, block - slot * round.blocks_per_slot);

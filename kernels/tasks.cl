@@ -1,6 +1,9 @@
 // How a launch's rays or pixels are dealt out. Work-groups get runs of them in turn, and within a
 // group each lane takes the next as it becomes idle.
 
+// For kernels with a work-item for each thing, which the host lays out in rows.
+INLINE u32 item_index() { return (u32)(get_global_id(1) * get_global_size(0) + get_global_id(0)); }
+
 typedef struct {
   __local u32* taken;
   u32 count;

@@ -27,10 +27,12 @@ add_library(octavo_octree STATIC
   format.cpp
   io/file.cpp
   io/file_reader.cpp
+  io/image_reader.cpp
   io/machine.cpp
   io/output_file.cpp
   io/parallel.cpp
   io/scratch.cpp
+  io/workers.cpp
   octree_file.cpp
   overview.cpp
   page_codec.cpp
@@ -41,4 +43,4 @@ add_library(octavo_octree STATIC
 target_include_directories(octavo_octree PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(octavo_octree
   PUBLIC Threads::Threads fmt::fmt glm::glm
-  PRIVATE PkgConfig::stb PkgConfig::xxhash PkgConfig::zstd TBB::tbb)
+  PRIVATE PkgConfig::octavo_stb PkgConfig::octavo_libxxhash PkgConfig::octavo_libzstd TBB::tbb)

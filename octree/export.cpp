@@ -32,10 +32,29 @@ void add_ply_point(const glm::dvec3& centre, const Leaf& leaf, u32 bit, fmt::mem
   add(object_bytes(leaf.color(bit)).first(3));
 }
 
+// Neighbouring voxels share their coordinates, and printing a double takes longer than all the
+// rest.
+void add_coordinate(double value, fmt::memory_buffer& out) {
+  struct Printed {
+    double value = std::numeric_limits<double>::quiet_NaN();
+    std::array<char, 32> text{};
+    char* end = nullptr;
+  };
+  thread_local std::array<Printed, 1024> recent;
+  Printed& printed = recent[std::bit_cast<u64>(value) * 0x9E3779B97F4A7C15 >> 54];
+  if (printed.value != value) {
+    printed.value = value;
+    printed.end = fmt::format_to(printed.text.data(), FMT_COMPILE("{} "), value);
+  }
+  out.append(printed.text.data(), printed.end);
+}
+
 void add_xyz_point(const glm::dvec3& centre, const Leaf& leaf, u32 bit, fmt::memory_buffer& out) {
+  for (int axis = 0; axis < 3; ++axis) add_coordinate(centre[axis], out);
   const u32 color = leaf.color(bit);
-  fmt::format_to(fmt::appender(out), FMT_COMPILE("{} {} {} {} {} {}\n"), centre.x, centre.y,
-                 centre.z, color & 255, (color >> 8) & 255, color >> 16);
+  std::array<char, 12> text{};
+  out.append(text.data(), fmt::format_to(text.data(), FMT_COMPILE("{} {} {}\n"), color & 255,
+                                         (color >> 8) & 255, color >> 16));
 }
 
 }  // namespace
@@ -46,6 +65,7 @@ void export_points(const OctreeFile& file, const Path& path, Reporter& reporter)
     throw Error("cannot export to {}: the name must end in .ply or .xyz", path.string());
   }
   OutputFile output(path);
+  output.claim();
   output.refuse_to_replace(std::array{Path(file.name())});
   if (extension == ".ply") output.append(ply_header(file.header()));
   const auto add_point = extension == ".ply" ? add_ply_point : add_xyz_point;

@@ -34,6 +34,20 @@ struct Box {
   [[nodiscard]] glm::dvec3 corner(int index) const {
     return glm::mix(low, high, glm::bvec3(index & 1, index & 2, index & 4));
   }
+  /// Calls visit(corners) for the two triangles of each face, which wind anticlockwise from
+  /// outside.
+  template <typename Visit>
+  void for_each_triangle(const Visit& visit) const {
+    for (const auto& [a, b, c, d] : {std::array{0, 2, 3, 1},
+                                     {4, 5, 7, 6},
+                                     {0, 1, 5, 4},
+                                     {2, 6, 7, 3},
+                                     {0, 4, 6, 2},
+                                     {1, 3, 7, 5}}) {
+      visit(std::array{corner(a), corner(b), corner(c)});
+      visit(std::array{corner(a), corner(c), corner(d)});
+    }
+  }
   void add(const glm::dvec3& point) { add(Box{point, point}); }
   void add(const Box& other) {
     low = glm::min(low, other.low);

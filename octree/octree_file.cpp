@@ -33,9 +33,10 @@ void OctreeFile::check_header() const {
                 header_.version, kFormatVersion);
   }
   bool is_sound = header_.checksum == header_.expected_checksum() && header_.version > 0 &&
-                  header_.channels <= MAX_CHANNELS && header_.up_axis < 3 &&
-                  std::isnormal(header_.voxel_size) && header_.voxel_size > 0 &&
-                  std::isfinite(header_.emission_scale) && header_.page_count <= kMaxPageCount &&
+                  header_.reserved == 0 && header_.channels <= MAX_CHANNELS &&
+                  header_.up_axis < 3 && std::isnormal(header_.voxel_size) &&
+                  header_.voxel_size > 0 && std::isfinite(header_.emission_scale) &&
+                  header_.page_count <= kMaxPageCount &&
                   header_.directory_position >= sizeof(Header) &&
                   header_.directory_position <= kMaxPageCount * kMaxStoredPageBytes;
   for (size_t axis = 0; axis < 3; ++axis) {

@@ -21,12 +21,17 @@ add_library(octavo_renderer STATIC
   batch/folder.cpp
   batch/frame_writer.cpp
   batch/shard.cpp
-  chunk_pool.cpp
-  context.cpp
-  device.cpp
-  device_plan.cpp
+  device/chunk_pool.cpp
+  device/context.cpp
+  device/discovery.cpp
+  device/frame_loop.cpp
+  device/page_loader.cpp
+  device/page_table.cpp
+  device/plan.cpp
+  device/residency.cpp
+  device/session.cpp
+  device/tile_slots.cpp
   environment.cpp
-  frame_loop.cpp
   images/exr_encoder.cpp
   images/frame_files.cpp
   images/image.cpp
@@ -36,29 +41,16 @@ add_library(octavo_renderer STATIC
   images/stb_encoder.cpp
   lamps.cpp
   look.cpp
-  page_loader.cpp
-  page_table.cpp
   ray_setup.cpp
   renderer.cpp
-  residency.cpp
   shot_cutter.cpp
-  tile_slots.cpp
+  view.cpp
   "${CMAKE_CURRENT_BINARY_DIR}/kernel_source.cpp")
 target_compile_definitions(octavo_renderer PUBLIC OCTAVO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(octavo_renderer
   PUBLIC octavo_scenes OpenCL::OpenCL
-  PRIVATE OpenEXR::OpenEXR PkgConfig::deflate PkgConfig::spng PkgConfig::stb PkgConfig::xxhash)
+  PRIVATE OpenEXR::OpenEXR PkgConfig::octavo_libdeflate PkgConfig::octavo_spng PkgConfig::octavo_stb
+          PkgConfig::octavo_libxxhash)
 
-add_library(octavo_options STATIC
-  cli/command_line.cpp cli/option_kinds.cpp cli/options.cpp cli/terminal.cpp)
-target_link_libraries(octavo_options PUBLIC octavo_renderer CLI11::CLI11)
-
-add_executable(octavo
-  cli/batch_command.cpp
-  cli/devices_command.cpp
-  cli/drawing_arguments.cpp
-  cli/file_commands.cpp
-  cli/main.cpp
-  cli/render_command.cpp
-  cli/scene_file.cpp)
-target_link_libraries(octavo PRIVATE octavo_options)
+add_subdirectory(api)
+add_subdirectory(cli)

@@ -1,7 +1,6 @@
 #include "renderer/environment.h"
 
 #include <ImfRgbaFile.h>
-#include <stb_image.h>
 
 #include <glm/gtc/constants.hpp>
 #include <glm/vec2.hpp>
@@ -9,7 +8,7 @@
 #include "octree/color.h"
 #include "octree/error.h"
 #include "octree/grid.h"
-#include "octree/units.h"
+#include "octree/io/image_reader.h"
 
 namespace octavo {
 namespace {
@@ -55,17 +54,11 @@ Map read_exr(const Path& path, u64 memory_bytes) try {
 }
 
 Map read_with_stb(const Path& path, u64 memory_bytes) {
-  glm::ivec2 size(0);
-  std::unique_ptr<float, void (*)(void*)> values(nullptr, stbi_image_free);
-  if (stbi_info(path.c_str(), &size.x, &size.y, nullptr) != 0) {
-    expect_room(path, size, memory_bytes);
-    values.reset(stbi_loadf(path.c_str(), &size.x, &size.y, nullptr, 3));
-  }
-  if (!values || size.x < 1 || size.y < 1)
-    throw Error("cannot read the environment map {}: {}", path.string(),
-                values ? "it is empty" : stbi_failure_reason());
-  const auto* texels = reinterpret_cast<const glm::vec3*>(values.get());
-  return {size, {texels, texels + std::ptrdiff_t{size.x} * size.y}};
+  ImageReader reader("the environment map", path);
+  const glm::ivec2 size = reader.size();
+  expect_room(path, size, memory_bytes);
+  const auto texels = reader.read_light();
+  return {size, {texels.get(), texels.get() + std::ptrdiff_t{size.x} * size.y}};
 }
 
 // Each texel of the result is the mean of those whose centres lie in it.

@@ -25,7 +25,8 @@ void store(const glm::dvec3& value, std::span<float> floats) {
 void describe_sun(const ImageSettings& settings, u32 up_axis, Look& look) {
   const Lighting& lighting = settings.lighting;
   const glm::dvec3 sun = lighting.sun.value_or(from_y_up(kSunWithYUp, up_axis));
-  if (sun == glm::dvec3(0)) throw Error("the direction to the sun has no length");
+  if (sun == glm::dvec3(0) || !std::isfinite(sun.x + sun.y + sun.z))
+    throw Error("the direction to the sun has no length, or is not finite");
   store(glm::normalize(sun / largest(glm::abs(sun))), look.sun);
   store(kSunLight * lighting.sun_strength.value_or(lighting.environment && !lighting.sun ? 0 : 1),
         look.sun_light);
@@ -66,16 +67,22 @@ LookData::LookData(const OctreeFile& file, const ImageSettings& settings, u64 me
   const Lighting& lighting = settings.lighting;
   const Grid grid = file.header().grid();
   const u32 up_axis = settings.up_axis.value_or(file.header().up_axis);
+  describe_film(settings, look);
+  if (settings.shading < Shading::kLit) {
+    // For ImageSettings::kernel_shading(): a white sky that nothing hides, and no other light.
+    store(glm::dvec3(1), look.sky_middle);
+    look.shows_sky = look.has_tone_map = 0;
+    return;
+  }
   describe_sun(settings, up_axis, look);
   describe_sky(lighting, up_axis, look);
-  describe_film(settings, look);
+  look.emission_scale = file.header().emission_scale;
   const double radius =
       lighting.occlusion_radius
           ? *lighting.occlusion_radius / grid.voxel_size
           : std::max(largest(grid.resolution) * kOcclusionShareOfModel, kLeastOcclusionVoxels);
   look.occlusion_radius = static_cast<float>(std::min(radius, 1e30));
   look.bounces = lighting.bounces;
-  if (settings.shading < Shading::kLit) return;
 
   if (lighting.environment)
     environment = load_environment(*lighting.environment, memory_bytes, look);

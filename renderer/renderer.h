@@ -5,11 +5,13 @@
 
 #include "octree/octree_file.h"
 #include "octree/reporter.h"
-#include "renderer/device_plan.h"
+#include "renderer/device/plan.h"
 #include "renderer/look.h"
 #include "renderer/ray_setup.h"
 
 namespace octavo {
+
+struct Session;
 
 /// Totals since the renderer was made, and its present layout.
 struct RenderStats {
@@ -47,11 +49,8 @@ class Renderer {
   std::vector<RayAnswer> trace(std::span<const RayQuery> rays);
 
   [[nodiscard]] RenderStats stats() const;
-  [[nodiscard]] const ImageSettings& settings() const { return settings_; }
 
  private:
-  struct Session;
-
   void with_session(const std::function<void(Session&)>& work);
   void close_session();
 

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "octree/format.h"
-#include "renderer/tile_slots.h"
+#include "renderer/view.h"
 
 namespace octavo {
 

@@ -19,7 +19,10 @@ enum class Shading : u32 {
 
 /// Colours are linear. Strengths multiply the defaults.
 struct Lighting {
-  static constexpr u32 kMaxBounces = 255;
+  static constexpr Range kStrength{0, 1e6};
+  static constexpr Range kSunDegrees{0, 90};
+  static constexpr Range kEnvironmentDegrees{-360, 360};
+  static constexpr Range kBounces{1, 255};
 
   std::optional<glm::dvec3> sun;       // towards it
   std::optional<double> sun_strength;  // 1, or 0 beside an environment map
@@ -40,7 +43,10 @@ struct Background {
 
 /// What all frames of a renderer have in common. With the camera, it decides every pixel.
 struct ImageSettings {
-  static constexpr u32 kMaxSamples = 16384;
+  static constexpr Range kSide{1, kMaxImageSide};
+  static constexpr Range kSamples{1, 16384};
+  static constexpr Range kLodPixels{0, kMaxImageSide};
+  static constexpr Range kExposureStops{-30, 30};
   static constexpr u32 kSamplesPerPass = 32;
 
   glm::uvec2 size{1280, 720};  // with cameras that have lenses, the largest
@@ -56,9 +62,18 @@ struct ImageSettings {
   bool is_high_range = false;  // colours are linear halves, and are not tone-mapped
   bool has_depth = false;
   bool has_surfaces = false;    // normals, mask and albedo
+  bool needs_normals = true;    // of those; without them, flat shading traces one ray a sample
   bool has_distortion = false;  // allows cameras that have some
   bool has_beams = true;        // for tests: it changes the speed only
 
+  /// Throws, naming the first setting that is out of its range.
+  void check() const;
+  [[nodiscard]] u32 default_samples() const;
+  /// Which side of a surface faces the camera can take further rays, which only the lit kernels
+  /// trace. So they draw flat images that have normals, under a light that changes no colour.
+  [[nodiscard]] Shading kernel_shading() const {
+    return shading == Shading::kFlat && has_surfaces && needs_normals ? Shading::kLit : shading;
+  }
   [[nodiscard]] u64 pixel_count() const { return u64{size.x} * size.y; }
   /// The 32-bit words that a pixel has in each plane of TilePixels.
   [[nodiscard]] std::array<u32, 3> plane_words() const {
@@ -105,6 +120,12 @@ struct TilePixels {
   std::array<u32, kPlaneCount> plane_words;
   std::array<const u32*, kPlaneCount> planes;
   bool is_last;  // of its shot
+};
+
+/// A tile, and what its pixels will be handed over with.
+struct ShotTile {
+  Tile tile;
+  TilePixels pixels;
 };
 
 }  // namespace octavo

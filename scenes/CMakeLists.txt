@@ -19,6 +19,7 @@ add_library(octavo_scenes STATIC
   formats/vox.cpp
   formats/vox_scene.cpp
   gltf/document.cpp
+  gltf/encodings.cpp
   gltf/gltf.cpp
   gltf/instances.cpp
   gltf/materials.cpp
@@ -27,6 +28,7 @@ add_library(octavo_scenes STATIC
   indexed_mesh.cpp
   inputs.cpp
   json.cpp
+  mesh_normals.cpp
   obj/mtl.cpp
   obj/obj_block.cpp
   obj/obj_source.cpp
@@ -36,8 +38,9 @@ add_library(octavo_scenes STATIC
   terrain_field.cpp
   text_blocks.cpp
   triangulate.cpp
-  voxel_cubes.cpp)
+  voxel_cubes.cpp
+  words.cpp)
 target_link_libraries(octavo_scenes
   PUBLIC octavo_octree nlohmann_json::nlohmann_json
-  PRIVATE FastFloat::fast_float meshoptimizer::meshoptimizer PkgConfig::draco
+  PRIVATE FastFloat::fast_float meshoptimizer::meshoptimizer PkgConfig::octavo_draco
           tinyobjloader::tinyobjloader_double ${CMAKE_DL_LIBS})

@@ -15,6 +15,11 @@ glm::dvec3 from_y_up(const glm::dvec3& direction, u32 up_axis) {
 
 Camera::Basis Camera::basis() const {
   const auto unit = [](const glm::dvec3& v) { return glm::normalize(v / largest(glm::abs(v))); };
+  if (!std::isfinite(glm::dot(target - eye + up, glm::dvec3(1))))
+    throw Error("the camera's eye, target and up vector must be finite");
+  kFovDegrees.expect(fov_degrees, "fov");
+  if (ortho_height && !(*ortho_height > 0))
+    throw Error("an orthographic view needs a height above 0");
   if (eye == target) throw Error("the camera's eye and target are the same point");
   if (up == glm::dvec3(0)) throw Error("the camera's up vector has no length");
   const glm::dvec3 forward = unit(target - eye);

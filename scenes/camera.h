@@ -5,6 +5,7 @@
 #include <span>
 
 #include "octree/grid.h"
+#include "octree/range.h"
 
 namespace octavo {
 
@@ -35,6 +36,7 @@ struct Lens {
 /// In the input's own units and axes.
 struct Camera {
   static constexpr double kDefaultFovDegrees = 45;
+  static constexpr Range kFovDegrees{1e-9, 179};
 
   glm::dvec3 eye{0, 0, 1};
   glm::dvec3 target{0};
@@ -43,8 +45,8 @@ struct Camera {
   std::optional<double> ortho_height;       // makes it orthographic
   std::optional<Lens> lens;  // replaces the field of view, and decides the image's size
 
-  /// Unit vectors. Throws if the eye is on the target. If `up` lies along the view, as when looking
-  /// straight down, another axis takes its place.
+  /// Unit vectors. Throws unless the camera has a view. If `up` lies along the view, as when
+  /// looking straight down, another axis takes its place.
   struct Basis {
     glm::dvec3 right;
     glm::dvec3 up;

@@ -55,8 +55,8 @@ class IndexedMesh : public Source {
   Scratch uvs;       // glm::vec2
   Scratch normals;   // u32 from pack_normal(), or 0
   u32 up = 1;
-  bool multiplies_colors =
-      false;  // as glTF does; otherwise a vertex's colour or a texture is used alone
+  /// As glTF does. Otherwise a vertex's colour or a texture is used alone.
+  bool multiplies_colors = false;
   std::vector<Material> face_materials;
   std::vector<Path> source_files;
 

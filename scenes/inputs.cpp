@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "octree/io/output_file.h"
 #include "octree/io/parallel.h"
 #include "octree/octree_file.h"
 #include "scenes/builtin.h"
@@ -61,33 +60,40 @@ bool keeps_voxels(const Sources& sources, const BuildOptions& options) {
                      [&](const auto& source) { return source->voxel_size() == side; });
 }
 
-Header build(const BuildRequest& request, const File& file, const Path& directory,
-             const InputCheck& check_inputs, Reporter& reporter) {
+Workspace workspace_for(const BuildRequest& request, const Path& directory, Reporter& reporter) {
+  if (request.options.bounds) expect_bounds(*request.options.bounds);
+  return {MemoryPlan(request.memory_bytes, request.threads),
+          request.temp_directory.value_or(directory), reporter};
+}
+
+Header build(const BuildRequest& request, Sources own, Workspace& workspace, const File& file,
+             const Path& directory, const InputCheck& check_inputs) {
   check_inputs(std::vector<Path>(request.inputs.begin(), request.inputs.end()));
   check_inputs(request.other_inputs);
-  Workspace workspace(MemoryPlan(request.memory_bytes, request.threads),
-                      request.temp_directory.value_or(directory), reporter);
-  const SourceSet sources = open_inputs(request, workspace);
+  const SourceSet sources = open_inputs(request, workspace, std::move(own));
   check_inputs(sources.files());
   return build_octree(sources, request.options, workspace, file, directory);
 }
 
 }  // namespace
 
-SourceSet open_inputs(const BuildRequest& request, Workspace& workspace) {
+SourceSet open_inputs(const BuildRequest& request, Workspace& workspace, Sources own) {
   Sources sources;
+  const auto add = [&](std::unique_ptr<Source> source) {
+    if (request.options.attributes == Attributes::kColorAndNormal)
+      source->estimate_normals(workspace);
+    sources.push_back(std::move(source));
+  };
   Tally empty;
   with_threads(workspace.plan.threads, [&] {
     for (const std::string& input : request.inputs) {
       try {
-        sources.push_back(open_input(input, workspace));
+        add(open_input(input, workspace));
       } catch (const NoGeometry& cause) {
         empty.add(cause.what());
-        continue;
       }
-      if (request.options.attributes == Attributes::kColorAndNormal)
-        sources.back()->estimate_normals(workspace);
     }
+    for (auto& source : own) add(std::move(source));
   });
   if (sources.empty()) throw Error("{}", empty.count > 0 ? empty.first : "there is no input");
   empty.report(workspace.reporter, "inputs", "left out");
@@ -98,20 +104,31 @@ SourceSet open_inputs(const BuildRequest& request, Workspace& workspace) {
   return SourceSet(std::move(sources));
 }
 
-Header build_file(const BuildRequest& request, const Path& output, Reporter& reporter) {
-  OutputFile file(output);
-  const auto check_inputs = [&](std::span<const Path> inputs) { file.refuse_to_replace(inputs); };
+FileBuild::FileBuild(BuildRequest build_request, const Path& output, Reporter& reporter)
+    : request(std::move(build_request)),
+      output_(output),
+      workspace_(workspace_for(request, output_.path().parent_path(), reporter)) {
+  output_.claim();
+}
+
+Header FileBuild::run(Sources own) {
   const Header header =
-      build(request, file.file(), file.path().parent_path(), check_inputs, reporter);
-  file.commit();
+      build(request, std::move(own), workspace_, output_.file(), output_.path().parent_path(),
+            [&](std::span<const Path> inputs) { output_.refuse_to_replace(inputs); });
+  output_.commit();
   return header;
+}
+
+Header build_file(const BuildRequest& request, const Path& output, Reporter& reporter) {
+  return FileBuild(request, output, reporter).run();
 }
 
 File build_temporary(const BuildRequest& request, const Path& output_directory,
                      const InputCheck& check_inputs, Reporter& reporter) {
   const Path directory = request.temp_directory.value_or(output_directory);
+  Workspace workspace = workspace_for(request, directory, reporter);
   File file = File::temporary(directory);
-  build(request, file, directory, check_inputs, reporter);
+  build(request, {}, workspace, file, directory, check_inputs);
   return file;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "octree/build/builder.h"
+#include "octree/io/output_file.h"
 
 namespace octavo {
 
@@ -17,9 +18,26 @@ struct BuildRequest {
   std::optional<Path> temp_directory;  // the output's folder if not given
 };
 
-SourceSet open_inputs(const BuildRequest& request, Workspace& workspace);
+/// The request's inputs, followed by `own`.
+SourceSet open_inputs(const BuildRequest& request, Workspace& workspace, Sources own = {});
 
-/// Builds an octree file at `output`, which appears whole or not at all.
+/// The build of an octree file, which appears whole or not at all.
+class FileBuild {
+ public:
+  /// Throws if the output cannot be written, or another job is writing it.
+  FileBuild(BuildRequest build_request, const Path& output, Reporter& reporter);
+
+  /// For sources of the caller's own, which must not outlive the build.
+  [[nodiscard]] ScratchSpace& scratch() { return workspace_.scratch; }
+  Header run(Sources own = {});
+
+  BuildRequest request;  // inputs may be added until it runs
+
+ private:
+  OutputFile output_;
+  Workspace workspace_;
+};
+
 Header build_file(const BuildRequest& request, const Path& output, Reporter& reporter);
 
 /// Is shown the files that a build reads before its work starts, and may refuse by throwing.

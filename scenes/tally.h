@@ -5,6 +5,7 @@
 #include <string>
 
 #include "octree/reporter.h"
+#include "scenes/words.h"
 
 namespace octavo {
 
@@ -20,6 +21,25 @@ struct Tally {
   void report(Reporter& reporter, std::string_view file, std::string_view what) const {
     if (count > 0) reporter.warn(fmt::format("{}: {}: {}, first {}", file, what, count, first));
   }
+};
+
+/// The lines that one block of a text skipped, before the block knows where in the file it is.
+class SkippedLines {
+ public:
+  void add(std::string_view line, u32 index_in_block) {
+    if (count_++ > 0) return;
+    first_ = quoted_text(trimmed(line));
+    first_index_ = index_in_block;
+  }
+  void add_to(Tally& all, u64 first_line) const {
+    if (count_ > 0)
+      all.add(fmt::format("at line {}: {}", first_line + first_index_, first_), count_);
+  }
+
+ private:
+  u64 count_ = 0;
+  u32 first_index_ = 0;
+  std::string first_;
 };
 
 }  // namespace octavo

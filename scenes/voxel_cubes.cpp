@@ -32,17 +32,8 @@ class Cubes : public Source {
       const Box box{voxels[at].position - reach, voxels[at].position + reach};
       Triangle triangle;
       triangle.colors.fill(voxels[at].value);
-      for (const auto& [a, b, c, d] : {std::array{0, 2, 3, 1},
-                                       {4, 5, 7, 6},
-                                       {0, 1, 5, 4},
-                                       {2, 6, 7, 3},
-                                       {0, 4, 6, 2},
-                                       {1, 3, 7, 5}}) {
-        triangle.positions = {box.corner(a), box.corner(b), box.corner(c)};
-        triangles.push_back(triangle);
-        triangle.positions = {box.corner(a), box.corner(c), box.corner(d)};
-        triangles.push_back(triangle);
-      }
+      box.for_each_triangle(
+          [&](const auto& corners) { triangles.emplace_back(triangle).positions = corners; });
     }
   }
 

@@ -17,6 +17,11 @@ glm::dvec3 snap_distances(const Grid& grid) {
   return glm::clamp(glm::abs(grid.origin) * (0x1p-50 / grid.voxel_size), kSnapVoxels, 0x1p-4);
 }
 
+void expect_bounds(const Box& box) {
+  if (!glm::all(glm::lessThanEqual(box.low, box.high)) || box.high == box.low)
+    throw Error("the low corner of the bounds comes first, and they must have a size");
+}
+
 Grid fit_grid(const Box& box, u32 resolution, std::optional<double> voxel_size) {
   const double longest = largest(box.extent());
   if (longest == 0 && !voxel_size) throw Error("the geometry has no extent: it is a single point");

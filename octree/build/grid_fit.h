@@ -13,6 +13,9 @@ constexpr double kSnapVoxels = 0x1p-20;
 
 constexpr u32 kDefaultResolution = 1024;
 
+/// Throws unless `box` can be the bounds of a grid.
+void expect_bounds(const Box& box);
+
 /// The grid over `box` with cells of `voxel_size`, or else with `resolution` along its longest
 /// side.
 Grid fit_grid(const Box& box, u32 resolution, std::optional<double> voxel_size);

@@ -26,6 +26,7 @@ MemoryPlan::MemoryPlan(std::optional<u64> cap, std::optional<unsigned> wanted_th
   if (cap_bytes < kMinCapBytes) {
     throw Error("a build needs --memory {} or more", format_size_option(kMinCapBytes));
   }
+  if (wanted_threads) kThreads.expect(*wanted_threads, "threads");
   const u64 spare =
       cap_bytes - kFixedBytes - scratch_ram_bytes - bucket_triangles * kBucketBytesPerTriangle;
   threads = static_cast<unsigned>(

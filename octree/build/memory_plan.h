@@ -3,6 +3,7 @@
 #include <optional>
 #include <string_view>
 
+#include "octree/range.h"
 #include "octree/units.h"
 
 namespace octavo {
@@ -10,6 +11,7 @@ namespace octavo {
 /// How a build divides its memory cap. No part of it affects the output.
 struct MemoryPlan {
   static constexpr u64 kMinCapBytes = 128 * kMiB;
+  static constexpr Range kThreads{1, 1024};
 
   /// Without a cap, takes half of the machine's memory. Uses fewer threads than asked for if the
   /// cap has no room for their buffers.

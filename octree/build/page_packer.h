@@ -22,8 +22,6 @@ class PagePacker {
   /// Appends the remaining pages. Returns the root, which has no children if nothing was added.
   Node finish(std::vector<FilledPage>& full_pages);
 
-  [[nodiscard]] u64 page_count() const { return page_count_; }
-
  private:
   // A node that is still collecting its children.
   struct Parent {

@@ -39,8 +39,8 @@ struct Point {
 
   glm::dvec3 position{0};  // left out unless it is finite
   u32 value = 0;
-  u32 normal : 24 =
-      0;  // from pack_normal(); NO_NORMAL for a voxel's faces; or 0 to have one estimated
+  /// From pack_normal(); NO_NORMAL for a voxel's faces; or 0 to have one estimated.
+  u32 normal : 24 = 0;
   Kind kind : 8 = kBare;
 };
 

@@ -1,73 +1,16 @@
 #include "octree/build/texture_store.h"
 
-#include <stb_image.h>
-
 #include <glm/common.hpp>
 
 #include "octree/error.h"
+#include "octree/io/image_reader.h"
 
 namespace octavo {
 namespace {
 
-Error unreadable(const TextureMap& map) {
-  return Error("cannot read the texture {}: {}", map.file.string(), stbi_failure_reason());
+ImageReader reader_of(const TextureMap& map) {
+  return {"the texture", map.file, map.embedded.get()};
 }
-
-// An image's bytes for stb_image, from its file or from scratch space. No exception passes through.
-class ImageStream {
- public:
-  static const stbi_io_callbacks kCallbacks;
-
-  explicit ImageStream(const TextureMap& map) : embedded_(map.embedded.get()) {
-    if (embedded_ == nullptr) file_.emplace(File::open(map.file));
-    size = file_ ? file_->size() : map.embedded->size();
-  }
-
-  /// Calls decode(callbacks, user), from the first byte.
-  template <typename Decode>
-  auto run(const Decode& decode) {
-    position_ = 0;
-    auto result = decode(&kCallbacks, this);
-    if (failure_) std::rethrow_exception(failure_);
-    return result;
-  }
-
-  u64 size = 0;
-
- private:
-  int read(char* data, int wanted) {
-    const std::span bytes(reinterpret_cast<u8*>(data),
-                          std::min(static_cast<u64>(wanted), size - position_));
-    try {
-      file_ ? file_->read(position_, bytes) : embedded_->read(position_, bytes);
-    } catch (...) {
-      failure_ = std::current_exception();
-      position_ = size;
-      return 0;
-    }
-    position_ += bytes.size();
-    return static_cast<int>(bytes.size());
-  }
-
-  const Scratch* embedded_;
-  std::optional<File> file_;
-  u64 position_ = 0;
-  std::exception_ptr failure_;
-};
-
-const stbi_io_callbacks ImageStream::kCallbacks = {
-    [](void* user, char* data, int wanted) {
-      return static_cast<ImageStream*>(user)->read(data, wanted);
-    },
-    [](void* user, int count) {
-      auto& self = *static_cast<ImageStream*>(user);
-      self.position_ = std::min(self.position_ + static_cast<u64>(count), self.size);
-    },
-    [](void* user) {
-      return static_cast<ImageStream*>(user)->position_ == static_cast<ImageStream*>(user)->size
-                 ? 1
-                 : 0;
-    }};
 
 // A transparent texel counts a little, so that a region of nothing else still has a colour.
 Float4 weighted_light(const Srgb& srgb, u32 texel) {
@@ -106,36 +49,21 @@ glm::ivec2 halve(u32* texels, glm::ivec2 size) {
 }  // namespace
 
 u64 TextureStore::decoding_bytes(const TextureMap& map) {
-  ImageStream stream(map);
-  int width = 0;
-  int height = 0;
-  if (stream.run([&](auto... source) {
-        return stbi_info_from_callbacks(source..., &width, &height, nullptr);
-      }) == 0)
-    throw unreadable(map);
-  height = std::abs(height);  // a BMP's is negative if its top row is first
-  if (std::min(width, height) < 1 || std::max(width, height) > kMaxImageSide)
-    throw Error("the texture {} is {}x{}, and the limit is {} a side", map.file.string(), width,
-                height, kMaxImageSide);
-  const u64 texels = static_cast<u64>(width) * static_cast<u64>(height);
-  const bool is_deep =
-      stream.run(stbi_is_16_bit_from_callbacks) != 0 || stream.run(stbi_is_hdr_from_callbacks) != 0;
+  ImageReader reader = reader_of(map);
+  const glm::ivec2 size = reader.size();
+  if (std::max(size.x, size.y) > kMaxImageSide)
+    throw Error("the texture {} is {}x{}, and the limit is {} a side", map.file.string(), size.x,
+                size.y, kMaxImageSide);
   // The worst of stb_image's decoders is progressive JPEG, with three bytes for each of up to four
   // components beside the result. PNG holds its file, the inflated rows and the result.
-  return texels * (is_deep ? 24 : 16) + 2 * stream.size;
+  return static_cast<u64>(size.x) * static_cast<u64>(size.y) * (reader.is_deep() ? 24 : 16) +
+         2 * reader.file_bytes();
 }
 
 Texture TextureStore::add(const TextureMap& map, Alpha alpha) {
-  glm::ivec2 size(0);
-  int components = 0;
-  const auto image = ImageStream(map).run([&](auto... source) {
-    return std::unique_ptr<u32, decltype(&stbi_image_free)>(
-        reinterpret_cast<u32*>(
-            stbi_load_from_callbacks(source..., &size.x, &size.y, &components, 4)),
-        stbi_image_free);
-  });
-  if (!image) throw unreadable(map);
-
+  ImageReader reader = reader_of(map);
+  glm::ivec2 size = reader.size();
+  const auto image = reader.read_rgba();
   const std::span texels(image.get(), static_cast<size_t>(size.x) * static_cast<size_t>(size.y));
   const auto is_opaque = [](u32 texel) { return texel >> 24 == 255; };
   if (alpha == Alpha::kIgnored) {

@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 #include <oneapi/tbb/info.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -13,6 +14,10 @@ namespace octavo {
 
 u64 usable_memory_bytes() {
   u64 bytes = static_cast<u64>(sysconf(_SC_PHYS_PAGES)) * static_cast<u64>(sysconf(_SC_PAGESIZE));
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0)
+      bytes = std::min<u64>(bytes, limit.rlim_cur);
+  }
   std::ifstream groups("/proc/self/cgroup");
   // Lines read "0::/path" in cgroup v2 and "N:memory:/path" in v1. Limits above the group bind too.
   for (std::string line; std::getline(groups, line);) {

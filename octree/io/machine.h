@@ -4,7 +4,7 @@
 
 namespace octavo {
 
-/// The machine's RAM, or the tightest limit of this process's cgroups if that is less.
+/// The machine's RAM, or the tightest limit of this process or its cgroups if that is less.
 u64 usable_memory_bytes();
 
 /// The cores that this process may run on.

@@ -7,6 +7,7 @@
 #include <array>
 #include <atomic>
 #include <random>
+#include <thread>
 
 #include "octree/error.h"
 
@@ -35,9 +36,13 @@ Path resolve(const Path& path) {
   return resolved;
 }
 
-Path unfinished_path_beside(const Path& path) {
+u64 random_bits() {
   thread_local std::mt19937_64 random(u64{std::random_device()()} << 32 | std::random_device()());
-  return path.parent_path() / fmt::format(".octavo-{:016x}", random());
+  return random();
+}
+
+Path unfinished_path_beside(const Path& path) {
+  return path.parent_path() / fmt::format(".octavo-{:016x}", random_bits());
 }
 
 }  // namespace
@@ -46,7 +51,10 @@ OutputFile::OutputFile(const Path& path)
     : path_(resolve(path)), unfinished_path_(unfinished_path_beside(path_)), file_(create(path)) {}
 
 File OutputFile::create(const Path& given_path) {
-  int descriptor = open(path_.parent_path().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
+  // A nameless file gets its name through /proc, which a chroot may lack.
+  static const bool has_proc = access("/proc/self/fd", X_OK) == 0;
+  int descriptor =
+      has_proc ? open(path_.parent_path().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666) : -1;
   if (descriptor < 0) {
     descriptor = open(unfinished_path_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
     if (descriptor < 0) throw_system_error("write", given_path.string());
@@ -54,6 +62,10 @@ File OutputFile::create(const Path& given_path) {
     replace_unfinished_name(nullptr, unfinished_path_.c_str());
   }
   return {descriptor, given_path.string()};
+}
+
+File OutputFile::open_folder() const {
+  return {open(path_.parent_path().c_str(), O_RDONLY | O_CLOEXEC), ""};
 }
 
 OutputFile::~OutputFile() {
@@ -66,7 +78,7 @@ void OutputFile::append(std::span<const u8> bytes) {
   size_ += bytes.size();
 }
 
-void OutputFile::commit(bool syncs_name) {
+void OutputFile::sync() {
   // A private file must not become public by being replaced.
   struct stat earlier {};
   if (stat(path_.c_str(), &earlier) == 0) fchmod(file_.descriptor(), earlier.st_mode & 0777U);
@@ -81,6 +93,11 @@ void OutputFile::commit(bool syncs_name) {
     }
     has_name_ = true;
   }
+  is_synced_ = true;
+}
+
+void OutputFile::commit(bool syncs_name) {
+  if (!is_synced_) sync();
   if (rename(unfinished_path_.c_str(), path_.c_str()) != 0) {
     throw_system_error("write", file_.name());
   }
@@ -88,8 +105,29 @@ void OutputFile::commit(bool syncs_name) {
 
   if (!syncs_name) return;
   // The file is in place by now, so a folder that cannot be synced is no failure.
-  const File folder(open(path_.parent_path().c_str(), O_RDONLY | O_CLOEXEC), "");
+  const File folder = open_folder();
   if (folder.descriptor() >= 0) fsync(folder.descriptor());
+}
+
+// The claim is a lock on a byte of the folder, so it leaves nothing behind. A folder takes only
+// shared locks: each job sets one, and looks for another's. Two that see each other both step back.
+void OutputFile::claim() {
+  constexpr int kAttempts = 6;
+  const File& folder = claim_.emplace(open_folder());
+  const auto lock = [&](int command, short type) {
+    struct flock range {};
+    range.l_type = type;
+    range.l_start = static_cast<off_t>(std::filesystem::hash_value(path_.filename()) >> 2);
+    range.l_len = 1;
+    return fcntl(folder.descriptor(), command, &range) == 0 ? range.l_type : short{F_UNLCK};
+  };
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    lock(F_OFD_SETLK, F_RDLCK);
+    if (lock(F_OFD_GETLK, F_WRLCK) == F_UNLCK) return;
+    lock(F_OFD_SETLK, F_UNLCK);
+    std::this_thread::sleep_for(std::chrono::microseconds(random_bits() % 10'000));
+  }
+  throw Error("another job is writing {}: wait for it, or choose another name", file_.name());
 }
 
 void OutputFile::refuse_to_replace(std::span<const Path> inputs) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "octree/io/file.h"
 
 namespace octavo {
@@ -19,9 +21,14 @@ class OutputFile {
 
   void append(std::span<const u8> bytes);
   void append(std::string_view text) { append(bytes_of(std::span(text))); }
+  /// All of committing that needs room on the disk. With several files, do it for each first.
+  void sync();
   /// Without `syncs_name`, a power cut soon after may lose the file, but never leaves a part of it.
   void commit(bool syncs_name = true);
 
+  /// Throws if another job on this machine has claimed the name. Without a claim, the last to
+  /// commit wins.
+  void claim();
   /// Throws if committing would replace one of `inputs`, under whatever name.
   void refuse_to_replace(std::span<const Path> inputs) const;
 
@@ -30,12 +37,15 @@ class OutputFile {
 
  private:
   File create(const Path& given_path);
+  [[nodiscard]] File open_folder() const;
 
   Path path_;
   Path unfinished_path_;
   bool has_name_ = false;
   File file_;
+  std::optional<File> claim_;
   u64 size_ = 0;
+  bool is_synced_ = false;
 };
 
 }  // namespace octavo

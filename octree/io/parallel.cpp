@@ -1,16 +1,12 @@
 #include "octree/io/parallel.h"
 
-#include <oneapi/tbb/concurrent_queue.h>
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/parallel_pipeline.h>
 #include <oneapi/tbb/task_arena.h>
 
 #include <cassert>
-#include <mutex>
 #include <span>
-#include <thread>
-#include <vector>
 
 namespace octavo {
 
@@ -55,51 +51,6 @@ void run_pipeline(const std::function<bool(size_t slot)>& produce,
   const auto last = tbb::make_filter<size_t, void>(
       kInOrder, [&](size_t slot) { std::prev(stages.end())->run(slot); });
   tbb::this_task_arena::isolate([&] { tbb::parallel_pipeline(slot_count, chain & last); });
-}
-
-struct Workers::State {
-  ~State() { stop(); }
-  // An empty task ends a thread.
-  void stop() {
-    for (size_t count = threads.size(); count > 0; --count) tasks.push({});
-    threads.clear();
-  }
-  void work() {
-    for (std::function<void()> task; tasks.pop(task), task; task = {}) {
-      try {
-        task();
-      } catch (...) {
-        const std::scoped_lock lock(mutex);
-        if (!failure) failure = std::current_exception();
-      }
-    }
-  }
-  void throw_failure() {
-    const std::scoped_lock lock(mutex);
-    if (failure) std::rethrow_exception(failure);
-  }
-
-  tbb::concurrent_bounded_queue<std::function<void()>> tasks;
-  std::mutex mutex;
-  std::exception_ptr failure;
-  std::vector<std::jthread> threads;
-};
-
-Workers::Workers(size_t count, size_t most_waiting_tasks) : state_(std::make_unique<State>()) {
-  state_->tasks.set_capacity(static_cast<std::ptrdiff_t>(most_waiting_tasks));
-  while (state_->threads.size() < count) state_->threads.emplace_back(&State::work, state_.get());
-}
-
-Workers::~Workers() = default;
-
-void Workers::submit(std::function<void()> task) {
-  state_->throw_failure();
-  state_->tasks.push(std::move(task));
-}
-
-void Workers::finish() {
-  state_->stop();
-  state_->throw_failure();
 }
 
 }  // namespace octavo

@@ -1,9 +1,8 @@
-// All use of oneTBB, whose headers are slow to compile.
+// Parallel loops, without the headers of oneTBB, which are slow to compile.
 #pragma once
 
 #include <functional>
 #include <initializer_list>
-#include <memory>
 
 namespace octavo {
 
@@ -30,22 +29,5 @@ inline size_t pipeline_slot_count() { return 4 * thread_count(); }
 /// The last stage must be in order, since that is what frees the slots in turn.
 void run_pipeline(const std::function<bool(size_t slot)>& produce,
                   std::initializer_list<Stage> stages);
-
-/// Threads of their own, for tasks that arrive over time or that wait for a disk.
-class Workers {
- public:
-  Workers(size_t count, size_t most_waiting_tasks);
-  /// Runs the tasks that are left.
-  ~Workers();
-
-  /// From any thread. Waits while the queue is full, and throws what an earlier task threw.
-  void submit(std::function<void()> task);
-  /// Runs the tasks that are left, and throws likewise. No more may be submitted.
-  void finish();
-
- private:
-  struct State;
-  std::unique_ptr<State> state_;
-};
 
 }  // namespace octavo

@@ -31,6 +31,8 @@ ScratchSpace::Extent ScratchSpace::take() {
   }
   if (!file_) file_.emplace(File::temporary(directory_));
   if (free_file_positions_.empty()) {
+    // With room for all, giving one back in a destructor cannot fail.
+    free_file_positions_.reserve(std::bit_ceil(file_bytes_ / kExtentBytes + 1));
     free_file_positions_.push_back(file_bytes_);
     file_bytes_ += kExtentBytes;
   }

@@ -101,11 +101,11 @@ class Drawing {
                     });
   }
 
-  void draw_in_strips(Renderer& renderer, u32 strip_rows) {
+  void draw_in_strips(Renderer& renderer, const FrameMemory& memory) {
     while (const std::optional<Shot> shot = next_shot()) {
       auto files = std::make_shared<FrameFiles>(dataset_.layers, folder_.paths_of(shot->id),
                                                 Dataset::lens_of(dataset_.frames[shot->id]).size);
-      files->draw(renderer, shot->camera, strip_rows);
+      files->draw(renderer, shot->camera, memory);
       writer_.commit(std::move(files));
     }
   }
@@ -181,8 +181,7 @@ BatchResult run_batch(const OctreeFile& file, const Dataset& dataset, BatchReque
   on_each(device_count, [&](size_t index) {
     Renderer& renderer = *renderers[index];
     try {
-      plan.encoders > 0 ? drawing.draw_whole(renderer)
-                        : drawing.draw_in_strips(renderer, memory.strip_rows);
+      plan.encoders > 0 ? drawing.draw_whole(renderer) : drawing.draw_in_strips(renderer, memory);
     } catch (...) {
       drawing.stop();
       throw;

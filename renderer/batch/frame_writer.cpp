@@ -40,8 +40,11 @@ std::shared_ptr<Image> FrameWriter::take_image() {
     const std::scoped_lock lock(mutex_);
     spare_images_.emplace_back(image);
   };
-  std::unique_ptr<Image> image = std::make_unique<Image>();
-  if (const std::scoped_lock lock(mutex_); !spare_images_.empty()) {
+  std::unique_ptr<Image> image;
+  if (const std::scoped_lock lock(mutex_); spare_images_.empty()) {
+    spare_images_.reserve(++image_count_);  // so that giving back cannot fail
+    image = std::make_unique<Image>();
+  } else {
     image = std::move(spare_images_.back());
     spare_images_.pop_back();
   }
@@ -60,7 +63,7 @@ void FrameWriter::write(std::shared_ptr<Image> image, std::vector<Path> paths) {
 // A name that is lost is only a frame to draw again.
 void FrameWriter::commit(std::shared_ptr<FrameFiles> files) {
   committers_.submit([this, files = std::move(files)] {
-    for (OutputFile& output : files->outputs()) output.commit(false);
+    files->commit(false);
     on_frame_();
   });
 }

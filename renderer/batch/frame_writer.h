@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "octree/io/parallel.h"
+#include "octree/io/workers.h"
 #include "renderer/images/frame_files.h"
 
 namespace octavo {
@@ -38,6 +38,7 @@ class FrameWriter {
   std::function<void()> on_frame_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Image>> spare_images_;
+  size_t image_count_ = 0;
   Workers committers_;
   Workers encoders_;
 };

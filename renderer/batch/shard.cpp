@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "octree/error.h"
-#include "scenes/text_blocks.h"
+#include "scenes/words.h"
 
 namespace octavo {
 namespace {

@@ -6,6 +6,8 @@
 namespace octavo {
 namespace {
 
+constexpr Range kFrameCounts{1, kMaxFrames};
+
 struct BatchArguments : DrawingArguments {
   u32 orbit_count = 0;
   u32 sphere_count = 0;
@@ -17,10 +19,10 @@ struct BatchArguments : DrawingArguments {
 Shard parse_shard(const std::string& text) {
   if (lower_case(text) == "auto") return Shard::from_environment();
   const auto numbers = parse_numbers(text, 2, '/');
-  const u32 count = whole_in_range(numbers[1], 1, kMaxFrames);
+  const u32 count = whole_in_range(numbers[1], kFrameCounts);
   if (numbers[0] >= count)
     throw Error("shards count from 0, so the last of {} is {}/{}", count, count - 1, count);
-  return {whole_in_range(numbers[0], 0, count), count, {}};
+  return {whole_in_range(numbers[0], {0, kMaxFrames}), count, {}};
 }
 
 CameraFile read_camera_file(const BatchArguments& arguments, u32 up_axis) {
@@ -112,12 +114,16 @@ void add_batch_command(CLI::App& app) {
   BatchArguments& arguments = *shared;
   CLI::App& command =
       *app.add_subcommand("batch", "Draw many pictures, with their cameras in transforms.json");
+  command.footer(R"(Examples:
+  octavo batch model.glb -o views --sphere 100 --size 800x800 --aov depth,mask --layout blender
+  octavo batch city.octavo -o frames --cameras path.json --format jpg --device all
+  mpirun octavo batch city.octavo -o frames --cameras sparse/0 --shard auto)");
   command.callback([shared] { batch(*shared); });
   command.add_option("-o,--output", arguments.output, "The folder to write")->required();
   CLI::Option* orbit = add_option(command, "--orbit", "N", "Cameras on a circle about the model",
-                                  whole_number(arguments.orbit_count, 1, kMaxFrames));
+                                  whole_number(arguments.orbit_count, kFrameCounts));
   CLI::Option* sphere = add_option(command, "--sphere", "N", "Cameras on all sides of it",
-                                   whole_number(arguments.sphere_count, 1, kMaxFrames))
+                                   whole_number(arguments.sphere_count, kFrameCounts))
                             ->excludes(orbit);
   add_option(command, "--cameras", "PATH", "Keyframes, a transforms.json or a COLMAP text model",
              [&arguments](const std::string& text) { arguments.camera_source = text; })

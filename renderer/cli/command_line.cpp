@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "octree/io/output_file.h"
+#include "renderer/cli/misspelling.h"
 
 namespace octavo {
 namespace {
@@ -29,14 +30,38 @@ void handle_signals() {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
+std::string message_of(const std::exception_ptr& failure) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const std::bad_alloc&) {
+    return "out of memory: try a lower --memory";
+  } catch (const std::system_error& cause) {
+    return cause.code() == std::errc::resource_unavailable_try_again
+               ? "cannot start a thread: raise the limit on processes or on memory"
+               : cause.what();
+  } catch (const std::exception& cause) {
+    return cause.what();
+  }
+}
+
+void print_error(std::string_view message) {
+  std::fputs(fmt::format("{}: error: {}\n", program_invocation_short_name, message).c_str(),
+             stderr);
+}
+
+// oneTBB's threads start each other, and nothing can catch it if that fails.
+[[noreturn]] void end_on_uncaught_failure() {
+  OutputFile::remove_unfinished();
+  if (!std::current_exception()) std::abort();
+  print_error(message_of(std::current_exception()));
+  std::_Exit(kFailed);
+}
+
 }  // namespace
 
 int run_command_line(CLI::App& app, int argc, char** argv) {
   handle_signals();
-  const auto fail = [&](int code, std::string_view message) {
-    std::fputs(fmt::format("{}: error: {}\n", app.get_name(), message).c_str(), stderr);
-    return code;
-  };
+  std::set_terminate(end_on_uncaught_failure);
   try {
     app.parse(argc, argv);
     if (app.get_subcommands().empty()) throw CLI::RequiredError("A command");
@@ -45,11 +70,11 @@ int run_command_line(CLI::App& app, int argc, char** argv) {
   } catch (const CLI::Success& help) {
     return app.exit(help);
   } catch (const CLI::ParseError& usage) {
-    return fail(kWrongUsage, fmt::format("{} (see --help)", usage.what()));
-  } catch (const std::bad_alloc&) {
-    return fail(kFailed, "out of memory: try a lower --memory");
-  } catch (const std::exception& failure) {
-    return fail(kFailed, failure.what());
+    print_error(describe_unknown_word(app).value_or(usage.what()) + " (see --help)");
+    return kWrongUsage;
+  } catch (const std::exception&) {
+    print_error(message_of(std::current_exception()));
+    return kFailed;
   }
 }
 

@@ -3,7 +3,7 @@
 #include "octree/error.h"
 #include "octree/units.h"
 #include "renderer/cli/commands.h"
-#include "renderer/device.h"
+#include "renderer/device/discovery.h"
 #include "scenes/json.h"
 
 namespace octavo {
@@ -36,6 +36,7 @@ void print_devices(bool as_json) {
 
 void add_devices_command(CLI::App& app) {
   CLI::App* devices = app.add_subcommand("devices", "List the OpenCL devices");
+  devices->footer("Examples:\n  octavo devices\n  octavo devices --json");
   const CLI::Option* json_flag = devices->add_flag("--json")->description("Print JSON");
   devices->callback([json_flag] { print_devices(json_flag->count() > 0); });
 }

@@ -11,11 +11,6 @@ const Choices<Layer> kExtraLayers = {{"depth", Layer::kDepth},
                                      {"mask", Layer::kMask},
                                      {"albedo", Layer::kAlbedo}};
 
-u32 default_samples(Shading shading) {
-  if (shading == Shading::kPath) return 64;
-  return shading == Shading::kLit ? 16 : 1;
-}
-
 }  // namespace
 
 const Choices<Format> kImageFormats = {
@@ -54,7 +49,7 @@ void DrawingArguments::add_options(CLI::App& app) {
 
 void DrawingArguments::settle() {
   apply_scene_file(*command, request);
-  if (command->count("--samples") == 0) settings.samples = default_samples(settings.shading);
+  if (command->count("--samples") == 0) settings.samples = settings.default_samples();
   settings.up_axis = request.options.up_axis;
   if (settings.lighting.environment) request.other_inputs.push_back(*settings.lighting.environment);
   if (settings.shading == Shading::kNone && extra_layers != std::set{Layer::kDepth})

@@ -83,6 +83,10 @@ void add_file_commands(CLI::App& app) {
 
   CLI::App* build_command =
       app.add_subcommand("build", "Voxelise meshes, points or voxel models into an octree file");
+  build_command->footer(R"(Examples:
+  octavo build model.obj -o model.octavo --resolution 4096
+  octavo build tiles/*.las -o survey.octavo --voxel-size 0.25 --memory 2G
+  octavo build builtin:terrain -o terrain.octavo --resolution 16384)");
   build_command->callback([arguments, build_command] { build(*arguments, *build_command); });
   build_command
       ->add_option("INPUT", arguments->request.inputs,
@@ -103,6 +107,9 @@ void add_file_commands(CLI::App& app) {
   for (CLI::App* command : {info_command, verify_command, export_command}) {
     command->add_option("FILE", arguments->file, "An .octavo file")->required();
   }
+  info_command->footer("Examples:\n  octavo info model.octavo\n  octavo info model.octavo --json");
+  verify_command->footer("Example:\n  octavo verify model.octavo");
+  export_command->footer("Example:\n  octavo export model.octavo -o voxels.ply");
   info_command->add_flag("--json", arguments->as_json, "Print JSON");
   export_command->add_option("-o,--output", arguments->output, "The .ply or .xyz file to write")
       ->required();

@@ -12,5 +12,11 @@ int main(int argc, char** argv) {
   octavo::add_render_command(app);
   octavo::add_batch_command(app);
   octavo::add_devices_command(app);
+  app.footer(R"(Examples:
+  octavo render model.obj -o model.png
+  octavo build scan.laz -o scan.octavo
+  octavo batch scan.octavo -o views --orbit 36
+
+Each command has a --help of its own.)");
   return octavo::run_command_line(app, argc, argv);
 }

@@ -30,14 +30,10 @@ std::vector<double> parse_numbers(std::string text, size_t count, char separator
   throw Error("{} is not {} numbers with '{}' between them", shown, count, separator);
 }
 
-double in_range(double value, double least, double most) {
-  if (value < least || value > most) throw Error("{} is not from {} to {}", value, least, most);
-  return value;
-}
-
-u32 whole_in_range(double value, u32 least, u32 most) {
+u32 whole_in_range(double value, Range range) {
   if (value != std::floor(value)) throw Error("{} is not a whole number", value);
-  return static_cast<u32>(in_range(value, least, most));
+  range.expect(value);
+  return static_cast<u32>(value);
 }
 
 double parse_positive(const std::string& text) {
@@ -61,7 +57,7 @@ glm::dvec3 parse_color(const std::string& text) {
     color = __builtin_bswap32(static_cast<u32>(std::stoul(lower.substr(1), nullptr, 16))) >> 8;
   } else if (lower.find(',') != std::string::npos) {
     for (const double part : parse_numbers(text, 3))
-      color = color >> 8 | whole_in_range(part, 0, 255) << 16;
+      color = color >> 8 | whole_in_range(part, {0, 255}) << 16;
   } else if (lower != "white" && lower != "black") {
     throw Error("{} is not a colour such as white, black, #4080FF or 64,128,255",
                 quoted_text(text));

@@ -5,7 +5,9 @@
 
 #include "octree/error.h"
 #include "octree/grid.h"
-#include "scenes/text_blocks.h"
+#include "octree/io/file.h"
+#include "octree/range.h"
+#include "scenes/words.h"
 
 namespace octavo {
 
@@ -18,8 +20,7 @@ void add_size_option(CLI::App& command, const std::string& name, std::optional<u
                      u64 least, const std::string& description);
 
 std::vector<double> parse_numbers(std::string text, size_t count, char separator = ',');
-double in_range(double value, double least, double most);
-u32 whole_in_range(double value, u32 least, u32 most);
+u32 whole_in_range(double value, Range range);
 double parse_positive(const std::string& text);
 /// Linear light, from "white", "black", "#RRGGBB" or "R,G,B" in sRGB from 0 to 255.
 glm::dvec3 parse_color(const std::string& text);
@@ -29,16 +30,18 @@ std::vector<std::string> parse_list(const std::string& text);
 Setter point(std::optional<glm::dvec3>& target);
 
 template <typename Target>
-Setter whole_number(Target& target, u32 least, u32 most) {
-  return [&target, least, most](const std::string& text) {
-    target = whole_in_range(parse_numbers(text, 1)[0], least, most);
+Setter whole_number(Target& target, Range range) {
+  return [&target, range](const std::string& text) {
+    target = whole_in_range(parse_numbers(text, 1)[0], range);
   };
 }
 
 template <typename Target>
-Setter number(Target& target, double least, double most) {
-  return [&target, least, most](const std::string& text) {
-    target = in_range(parse_numbers(text, 1)[0], least, most);
+Setter number(Target& target, Range range) {
+  return [&target, range](const std::string& text) {
+    const double value = parse_numbers(text, 1)[0];
+    range.expect(value);
+    target = value;
   };
 }
 

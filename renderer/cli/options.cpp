@@ -3,14 +3,10 @@
 namespace octavo {
 namespace {
 
-constexpr double kMostStrength = 1e6;
-
 Box parse_box(const std::string& text) {
   const auto n = parse_numbers(text, 6);
   const Box box{{n[0], n[1], n[2]}, {n[3], n[4], n[5]}};
-  if (glm::any(glm::lessThan(box.high, box.low)) || box.high == box.low) {
-    throw Error("the low corner comes first, and the box must have a size");
-  }
+  expect_bounds(box);
   return box;
 }
 
@@ -29,7 +25,7 @@ std::vector<CLI::Option*> add_build_options(CLI::App& command, BuildRequest& req
       fmt::format(
           "Voxels along the longest side (default: {} for meshes; points and voxels choose)",
           kDefaultResolution),
-      whole_number(options.resolution, 1, kMaxResolution));
+      whole_number(options.resolution, {1, kMaxResolution}));
   std::vector shaping = {
       resolution,
       add_option(command, "--voxel-size", "S", "The side of a voxel, in the input's units",
@@ -50,7 +46,7 @@ std::vector<CLI::Option*> add_build_options(CLI::App& command, BuildRequest& req
   add_option(command, "--temp-dir", "DIR", "Where temporary files go (default: beside the output)",
              [&request](const std::string& text) { request.temp_directory = text; });
   add_option(command, "--threads", "N", "Threads that build (default: one for each core)",
-             whole_number(request.threads, 1, 1024));
+             whole_number(request.threads, MemoryPlan::kThreads));
   return shaping;
 }
 
@@ -64,7 +60,7 @@ void add_camera_options(CLI::App& command, CameraWish& wish) {
   CLI::Option* fov =
       add_option(command, "--fov", "DEG",
                  fmt::format("The vertical field of view (default {})", Camera::kDefaultFovDegrees),
-                 number(wish.camera.fov_degrees, 1e-9, 179));
+                 number(wish.camera.fov_degrees, Camera::kFovDegrees));
   add_option(command, "--ortho", "HEIGHT", "An orthographic view this high, in the input's units",
              positive_number(wish.camera.ortho_height))
       ->excludes(fov);
@@ -75,8 +71,8 @@ void add_image_options(CLI::App& command, ImageSettings& settings) {
              fmt::format("The image in pixels (default {}x{})", settings.size.x, settings.size.y),
              [&settings](const std::string& text) {
                const auto sides = parse_numbers(lower_case(text), 2, 'x');
-               settings.size = {whole_in_range(sides[0], 1, kMaxImageSide),
-                                whole_in_range(sides[1], 1, kMaxImageSide)};
+               settings.size = {whole_in_range(sides[0], ImageSettings::kSide),
+                                whole_in_range(sides[1], ImageSettings::kSide)};
              });
   add_choice<Shading>(
       command, "--shading",
@@ -88,12 +84,12 @@ void add_image_options(CLI::App& command, ImageSettings& settings) {
        {"none", Shading::kNone}});
   add_option(command, "--samples", "N",
              "Camera rays for each pixel (default: 1 flat, 16 lit, 64 path)",
-             whole_number(settings.samples, 1, ImageSettings::kMaxSamples));
+             whole_number(settings.samples, ImageSettings::kSamples));
   add_option(command, "--seed", "N", "Picks the noise (default 0)",
-             whole_number(settings.seed, 0, ~0U));
+             whole_number(settings.seed, {0, ~0U}));
   add_option(command, "--lod", "PIXELS",
              "Stop at cells smaller than this; 0 is full detail (default 1)",
-             number(settings.lod_pixels, 0, kMaxImageSide));
+             number(settings.lod_pixels, ImageSettings::kLodPixels));
 }
 
 void add_light_options(CLI::App& command, ImageSettings& settings) {
@@ -102,9 +98,9 @@ void add_light_options(CLI::App& command, ImageSettings& settings) {
              "The direction towards the sun (default: high, from the right)", point(lighting.sun));
   add_option(command, "--sun-strength", "S",
              "0 turns it off (default 1, or 0 with an environment map and no --sun)",
-             number(lighting.sun_strength, 0, kMostStrength));
+             number(lighting.sun_strength, Lighting::kStrength));
   add_option(command, "--sun-size", "DEG", "A larger sun has softer shadows (default 2)",
-             number(lighting.sun_degrees, 0, 90));
+             number(lighting.sun_degrees, Lighting::kSunDegrees));
   CLI::Option* sky =
       add_option(command, "--sky", "COLOR", "The same light from all sides (default: daylight)",
                  [&lighting](const std::string& text) { lighting.sky = parse_color(text); });
@@ -112,16 +108,16 @@ void add_light_options(CLI::App& command, ImageSettings& settings) {
              [&lighting](const std::string& text) { lighting.environment = text; })
       ->excludes(sky);
   add_option(command, "--environment-turn", "DEG", "Turns the map about the up axis (default 0)",
-             number(lighting.environment_degrees, -360, 360));
+             number(lighting.environment_degrees, Lighting::kEnvironmentDegrees));
   add_option(command, "--sky-strength", "S", "Multiplies the sky or the map (default 1)",
-             number(lighting.sky_strength, 0, kMostStrength));
+             number(lighting.sky_strength, Lighting::kStrength));
   add_option(command, "--occlusion-radius", "R",
              "How far surfaces hide the sky, with lit (default: 1/12 of the model)",
              positive_number(lighting.occlusion_radius));
   add_option(command, "--bounces", "N", "The surfaces on a path (default 6)",
-             whole_number(lighting.bounces, 1, Lighting::kMaxBounces));
+             whole_number(lighting.bounces, Lighting::kBounces));
   add_option(command, "--exposure", "STOPS", "Each doubles the light (default 0)",
-             number(settings.exposure_stops, -30, 30));
+             number(settings.exposure_stops, ImageSettings::kExposureStops));
   add_choice<bool>(command, "--tone-map", "Whether highlights roll off or clip (default neutral)",
                    settings.has_tone_map, {{"neutral", true}, {"none", false}});
   add_option(

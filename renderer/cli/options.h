@@ -2,7 +2,7 @@
 #pragma once
 
 #include "renderer/cli/option_kinds.h"
-#include "renderer/device_plan.h"
+#include "renderer/device/plan.h"
 #include "scenes/cameras/rigs.h"
 #include "scenes/inputs.h"
 

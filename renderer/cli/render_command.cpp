@@ -43,6 +43,7 @@ void render(DrawingArguments& arguments) {
     if (stats_file != nullptr && &output != stats_file && output.path() == stats_file->path())
       throw Error("two outputs are both {}", arguments.stats_path);
   }
+  for (OutputFile& output : outputs) output.claim();
   const DeviceInfo device = choose_device(list_devices(), arguments.device);
   TerminalReporter reporter;
   const auto check_inputs = [&](std::span<const Path> inputs) {
@@ -55,13 +56,13 @@ void render(DrawingArguments& arguments) {
   reporter.say("device: " + device.name);
   Renderer renderer(file, device, settings, arguments.limits, reporter);
   reporter.begin_phase("rendering", settings.pixel_count() * settings.samples, "samples");
-  files.draw(renderer, camera, memory.strip_rows);
+  files.draw(renderer, camera, memory);
   if (stats_file != nullptr) {
     Json stats = stats_json(std::array{device}, std::array{renderer.stats()}, file);
     stats["total_seconds"] = stopwatch.seconds();
     stats_file->append(json_text(stats));
   }
-  for (OutputFile& output : outputs) output.commit();
+  files.commit(true);
 }
 
 }  // namespace
@@ -69,6 +70,10 @@ void render(DrawingArguments& arguments) {
 void add_render_command(CLI::App& app) {
   const auto arguments = std::make_shared<DrawingArguments>();
   CLI::App* command = app.add_subcommand("render", "Draw one picture");
+  command->footer(R"(Examples:
+  octavo render model.obj -o model.png
+  octavo render city.octavo -o street.png --eye 10,2,40 --target 0,5,0 --device-memory 2G
+  octavo render scene.json -o scene.exr --shading path --samples 256 --aov depth,normal)");
   command->callback([arguments] { render(*arguments); });
   command->add_option("-o,--output", arguments->output, "The .png, .jpg or .exr file to write")
       ->required();

@@ -3,9 +3,10 @@
 #include <set>
 
 #include "octree/error.h"
+#include "renderer/cli/misspelling.h"
 #include "scenes/companion_file.h"
 #include "scenes/json.h"
-#include "scenes/text_blocks.h"
+#include "scenes/words.h"
 
 namespace octavo {
 namespace {
@@ -53,9 +54,13 @@ void set_option(CLI::App& command, const Path& scene, const std::string& key, co
   std::replace(name.begin(), name.end(), '_', '-');
   if (kCommandLineOnly.contains(name))
     throw Error("{} can only be given on the command line", quoted_text(key));
-  if (command.get_parent()->get_subcommand("batch")->get_option_no_throw(name) == nullptr)
-    throw Error("there is no setting {}: the keys are \"inputs\" and the names of options",
-                quoted_text(key));
+  const CLI::App& batch = *command.get_parent()->get_subcommand("batch");
+  if (batch.get_option_no_throw(name) == nullptr) {
+    const auto meant = nearest_option(batch, name);
+    throw Error("there is no setting {}{}", quoted_text(key),
+                meant ? fmt::format("; did you mean \"{}\"?", *meant)
+                      : ": the keys are \"inputs\" and the names of options");
+  }
   CLI::Option* option = command.get_option_no_throw(name);
   if (option == nullptr || typed.contains(option)) return;
   for (const CLI::Option* rival : option->get_excludes()) {

@@ -42,8 +42,10 @@ class Encoder {
 std::unique_ptr<Encoder> make_stb_encoder(Format format, const Raster& raster, OutputFile& output);
 /// For bytes and shorts.
 std::unique_ptr<Encoder> make_row_png_encoder(const Raster& raster, OutputFile& output);
-/// For halves and floats.
-std::unique_ptr<Encoder> make_exr_encoder(const Raster& raster, OutputFile& output);
+/// For halves and floats. It compresses on `threads` others, or on the caller's.
+std::unique_ptr<Encoder> make_exr_encoder(const Raster& raster, OutputFile& output, u32 threads);
+/// What each of those holds: two blocks of 16 rows, raw, reordered and compressed.
+constexpr u64 kExrRowsPerThread = 96;
 /// For floats.
 std::unique_ptr<Encoder> make_npy_encoder(const Raster& raster, OutputFile& output);
 

@@ -3,6 +3,7 @@
 #include <ImfHeader.h>
 #include <ImfIO.h>
 #include <ImfOutputFile.h>
+#include <ImfThreading.h>
 
 #include "renderer/images/encoder.h"
 
@@ -34,7 +35,7 @@ class Stream : public Imf::OStream {
 
 class ExrEncoder : public Encoder {
  public:
-  ExrEncoder(const Raster& raster, OutputFile& output)
+  ExrEncoder(const Raster& raster, OutputFile& output, u32 threads)
       : raster_(raster),
         type_(raster.sample == Raster::Sample::kHalf ? Imf::HALF : Imf::FLOAT),
         stream_(output.file()) {
@@ -42,7 +43,9 @@ class ExrEncoder : public Encoder {
     header.zipCompressionLevel() = 1;
     for (const char name : raster.channels)
       header.channels().insert(std::string(1, name), Imf::Channel(type_));
-    file_ = std::make_unique<Imf::OutputFile>(stream_, header);
+    const auto count = static_cast<int>(threads);
+    if (count > Imf::globalThreadCount()) Imf::setGlobalThreadCount(count);
+    file_ = std::make_unique<Imf::OutputFile>(stream_, header, count);
   }
 
   void add_rows(std::span<const u8> rows) override {
@@ -71,8 +74,8 @@ class ExrEncoder : public Encoder {
 
 }  // namespace
 
-std::unique_ptr<Encoder> make_exr_encoder(const Raster& raster, OutputFile& output) {
-  return std::make_unique<ExrEncoder>(raster, output);
+std::unique_ptr<Encoder> make_exr_encoder(const Raster& raster, OutputFile& output, u32 threads) {
+  return std::make_unique<ExrEncoder>(raster, output, threads);
 }
 
 }  // namespace octavo

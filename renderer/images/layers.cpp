@@ -110,15 +110,19 @@ u64 LayerFile::encoder_bytes(glm::uvec2 size) const {
   return shape.row_bytes() * size.y * (format == Format::kPng ? 2 : 1);
 }
 
-std::unique_ptr<Encoder> LayerFile::make_encoder(glm::uvec2 size, OutputFile& output) const {
+std::unique_ptr<Encoder> LayerFile::make_encoder(glm::uvec2 size, OutputFile& output,
+                                                 u32 threads) const {
   const Raster shape = raster(size);
   if (is_encoded_whole(format, shape)) return make_stb_encoder(format, shape, output);
   if (format == Format::kPng) return make_row_png_encoder(shape, output);
-  return format == Format::kExr ? make_exr_encoder(shape, output) : make_npy_encoder(shape, output);
+  return format == Format::kExr ? make_exr_encoder(shape, output, threads)
+                                : make_npy_encoder(shape, output);
 }
 
 void prepare_for(std::span<const LayerFile> files, ImageSettings& settings) {
+  settings.needs_normals = false;
   for (const LayerFile& file : files) {
+    if (file.layer == Layer::kNormal) settings.needs_normals = true;
     if (file.layer == Layer::kColor) settings.is_high_range = file.format == Format::kExr;
     if (file.layer == Layer::kDepth) settings.has_depth = true;
     if (file.layer > Layer::kDepth) settings.has_surfaces = true;

@@ -27,7 +27,8 @@ struct LayerFile {
   [[nodiscard]] std::span<const u8> rows_of(const Image& image, std::vector<u8>& buffer) const;
   /// What its encoder holds at most, for an image of `size`.
   [[nodiscard]] u64 encoder_bytes(glm::uvec2 size) const;
-  [[nodiscard]] std::unique_ptr<Encoder> make_encoder(glm::uvec2 size, OutputFile& output) const;
+  [[nodiscard]] std::unique_ptr<Encoder> make_encoder(glm::uvec2 size, OutputFile& output,
+                                                      u32 threads) const;
 };
 
 /// Makes the settings yield the planes that the files need.

@@ -1,7 +1,7 @@
 #include "scenes/cameras/keyframes.h"
 
 #include "octree/error.h"
-#include "scenes/text_blocks.h"
+#include "scenes/words.h"
 
 namespace octavo {
 namespace {
@@ -39,8 +39,6 @@ Keyframe read_keyframe(const Json& json, const Keyframe& before, bool is_first) 
     }
   }
   if (!is_first && key.time <= before.time) throw Error("its time is not after the one before");
-  if (key.camera.fov_degrees <= 0 || key.camera.fov_degrees > 179)
-    throw Error("fov is not from 0 to 179");
   (void)key.camera.basis();
   return key;
 }
@@ -66,7 +64,8 @@ class Curve {
     camera.eye = value(&Camera::eye, span, time);
     camera.target = value(&Camera::target, span, time);
     camera.up = value(&Camera::up, span, time);
-    camera.fov_degrees = std::clamp(value(&Camera::fov_degrees, span, time), 1e-9, 179.0);
+    camera.fov_degrees = std::clamp(value(&Camera::fov_degrees, span, time),
+                                    Camera::kFovDegrees.least, Camera::kFovDegrees.most);
     return camera;
   }
 

@@ -4,7 +4,7 @@
 #include <glm/matrix.hpp>
 
 #include "octree/error.h"
-#include "scenes/text_blocks.h"
+#include "scenes/words.h"
 
 namespace octavo {
 namespace {

@@ -17,7 +17,7 @@ constexpr size_t kIntensityOffset = 12;
 constexpr std::array<size_t, 11> kRecordBytes = {20, 28, 26, 34, 57, 63, 30, 36, 38, 59, 67};
 constexpr std::array<size_t, 11> kColorOffsets = {0, 0, 20, 28, 0, 28, 0, 30, 30, 0, 30};
 
-// LASzip crashes on a file that is cut short before its table of chunks, which follows the points.
+// LASzip crashes unless the table of chunks, which follows the points, is there and of a sane size.
 void expect_chunk_table(const File& file, u64 start, u64 header_bytes, u32 record_count) {
   constexpr std::uint16_t kLaszipRecord = 22204;
   constexpr std::uint16_t kWithoutChunks = 1;
@@ -39,9 +39,19 @@ void expect_chunk_table(const File& file, u64 start, u64 header_bytes, u32 recor
   reader.position = file.size() - sizeof table;
   if (table == ~u64{0}) table = reader.take<u64>();
   if (table <= start || table > file.size() - sizeof table) throw cut_short();
+  reader.position = table;
+  const auto [version, chunk_count] = reader.take<std::array<u32, 2>>();
+  if (version != 0 || chunk_count > table - start) throw cut_short();
 }
 
-// The box in the header is often wrong, and is not used.
+// Degrees beside heights in metres would build into a needle. `box` has each axis's high and low.
+bool is_in_degrees(const glm::dvec3& scale, const std::array<glm::dvec2, 3>& box) {
+  const auto extent = [&](size_t axis) { return box[axis].x - box[axis].y; };
+  return std::max(scale.x, scale.y) <= scale.z / 100 && box[0].x <= 360 && box[0].y >= -180 &&
+         box[1].x <= 90 && box[1].y >= -90 && extent(2) > 20 * std::max(extent(0), extent(1));
+}
+
+// The box in the header is often wrong, and is not used for the grid.
 struct LasHeader {
   LasHeader(const File& file, Reporter& reporter) {
     FileReader reader(file);
@@ -66,6 +76,10 @@ struct LasHeader {
         !std::isnormal(scale.x * scale.y * scale.z))
       throw Error(
           "{} is damaged: its header has a scale of 0, or records that do not fit their format",
+          file.name());
+    if (is_in_degrees(scale, field(179, std::array<glm::dvec2, 3>{})))
+      throw Error(
+          "{}: its points are in degrees of latitude and longitude: project them to metres first",
           file.name());
     count = version[1] == 4 && field(247, u64{}) > 0 ? field(247, u64{}) : field(107, u32{});
     const bool has_tail =

@@ -7,20 +7,15 @@
 namespace octavo {
 namespace {
 
-template <typename... Arguments>
-int call(const char* name, Arguments... arguments) {
-  return reinterpret_cast<int (*)(Arguments...)>(laszip_function(name))(arguments...);
-}
-
 void* create() {
   void* reader = nullptr;
-  if (call("laszip_create", &reader) != 0) throw std::bad_alloc();
+  if (call_laszip("laszip_create", &reader) != 0) throw std::bad_alloc();
   return reader;
 }
 
 void destroy(void* reader) {
-  call("laszip_close_reader", reader);
-  call("laszip_destroy", reader);
+  call_laszip("laszip_close_reader", reader);
+  call_laszip("laszip_destroy", reader);
 }
 
 }  // namespace
@@ -43,15 +38,15 @@ LazReader::LazReader(Path path)
   int is_compressed = 0;
   // After a damaged header, destroying the reader would free pointers that LASzip never set.
   void* const reader = reader_.release();
-  check(reader, call("laszip_open_reader", reader, path_.c_str(), &is_compressed));
+  check(reader, call_laszip("laszip_open_reader", reader, path_.c_str(), &is_compressed));
   reader_.reset(reader);
-  check(reader_.get(), call("laszip_get_point_pointer", reader_.get(), &record_));
+  check(reader_.get(), call_laszip("laszip_get_point_pointer", reader_.get(), &record_));
 }
 
 const LazReader::Record& LazReader::read(u64 index) {
   if (index != next_)
     check(reader_.get(),
-          call("laszip_seek_point", reader_.get(), static_cast<std::int64_t>(index)));
+          call_laszip("laszip_seek_point", reader_.get(), static_cast<std::int64_t>(index)));
   check(reader_.get(), read_point_(reader_.get()));
   next_ = index + 1;
   return *record_;
@@ -60,7 +55,7 @@ const LazReader::Record& LazReader::read(u64 index) {
 void LazReader::check(void* reader, int code) const {
   if (code == 0) return;
   char* message = nullptr;
-  call("laszip_get_error", reader, &message);
+  call_laszip("laszip_get_error", reader, &message);
   throw Error("{} is damaged or cut short: LASzip failed at {:.200}", path_.string(),
               message != nullptr ? message : "it");
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 
 #include "octree/io/file.h"
 
@@ -10,6 +11,12 @@ namespace octavo {
 /// OCTAVO_LASZIP says or else from the system's folders. Throws, saying how to get it, if that
 /// fails.
 void* laszip_function(const char* name);
+
+/// Returns 0 on success.
+template <typename... Arguments>
+int call_laszip(const char* name, Arguments... arguments) {
+  return reinterpret_cast<int (*)(Arguments...)>(laszip_function(name))(arguments...);
+}
 
 /// Decompresses the points of a LAZ file.
 class LazReader {

@@ -8,7 +8,7 @@
 #include "scenes/point_list.h"
 #include "scenes/record_cloud.h"
 #include "scenes/tally.h"
-#include "scenes/text_blocks.h"
+#include "scenes/words.h"
 
 namespace octavo {
 namespace {
@@ -44,7 +44,7 @@ struct Roles {
         texture(find_single(element, {"texnumber"})),
         indices(element.find({"vertex_indices", "vertex_index"})),
         corner_uvs(element.find({"texcoord"})),
-        has_byte_colors(color && element.properties[(*color)[0]].type == PlyHeader::kU8) {}
+        has_byte_colors(color && element.properties[(*color)[0]].type == Scalar::kU8) {}
 
   [[nodiscard]] Point::Kind kind() const {
     if (color) return Point::kColor;
@@ -86,7 +86,7 @@ class BinaryCloud : public RecordCloud {
     size_t offset = 0;
     for (const PlyHeader::Property& property : header.elements[0].properties) {
       fields_.emplace_back(offset, property.type);
-      offset += PlyHeader::bytes_of(property.type);
+      offset += size_of(property.type);
     }
   }
 
@@ -111,7 +111,7 @@ class BinaryCloud : public RecordCloud {
  private:
   PlyHeader header_;
   Roles roles_;
-  std::vector<std::pair<size_t, PlyHeader::Type>> fields_;
+  std::vector<std::pair<size_t, Scalar>> fields_;
 };
 
 std::unique_ptr<Source> read_cloud(const File& file, const PlyHeader& header,
@@ -221,7 +221,8 @@ class MeshReader {
 std::unique_ptr<Source> read_mesh(const File& file, const PlyHeader& header,
                                   const Element& vertices, const Element& faces,
                                   Workspace& workspace) {
-  if (!Roles(faces).indices) throw Error("{}: its faces have no vertex_indices", file.name());
+  if (!Roles(faces).indices)
+    throw Error("{}: its faces have no vertex_indices, only {}", file.name(), faces.quoted_names());
   if (vertices.count >= kNoIndex)
     throw Error("{} has {} vertices, and the limit is {}", file.name(), vertices.count,
                 kNoIndex - 1);
@@ -261,7 +262,9 @@ std::unique_ptr<Source> open_ply(const Path& path, Workspace& workspace) {
   };
   const Element* vertices = find("vertex");
   if (vertices == nullptr) throw NoGeometry("{} has no vertices", file.name());
-  if (!Roles(*vertices).position) throw Error("{}: its vertices have no x, y and z", file.name());
+  if (!Roles(*vertices).position)
+    throw Error("{}: its vertices have no x, y and z, only {}", file.name(),
+                vertices->quoted_names());
   if (const Element* faces = find("face"))
     return read_mesh(file, header, *vertices, *faces, workspace);
   if (find("tristrips") != nullptr)

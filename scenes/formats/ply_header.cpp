@@ -10,13 +10,13 @@ namespace {
 
 constexpr u64 kMaxHeaderLines = 10'000;
 
-PlyHeader::Type parse_type(std::string_view word) {
+Scalar parse_type(std::string_view word) {
   constexpr std::array kNames = {"char",  "uchar",  "short",   "ushort", "int",   "uint",
                                  "float", "double", "int8",    "uint8",  "int16", "uint16",
                                  "int32", "uint32", "float32", "float64"};
   const auto* found = std::find(kNames.begin(), kNames.end(), lower_case(word));
   if (found == kNames.end()) throw Error("{} is not a type of PLY", quoted_text(word));
-  return static_cast<PlyHeader::Type>((found - kNames.begin()) % 8);
+  return static_cast<Scalar>((found - kNames.begin()) % 8);
 }
 
 PlyHeader::Encoding parse_encoding(std::string_view word) {
@@ -36,10 +36,16 @@ std::optional<size_t> PlyHeader::Element::find(
   return std::nullopt;
 }
 
+std::string PlyHeader::Element::quoted_names() const {
+  std::string names;
+  for (const Property& property : properties) names += (names.empty() ? "" : " ") + property.name;
+  return quoted_text(names);
+}
+
 size_t PlyHeader::Element::least_bytes() const {
   size_t bytes = 0;
   for (const Property& property : properties)
-    bytes += bytes_of(property.count_type.value_or(property.type));
+    bytes += size_of(property.count_type.value_or(property.type));
   return bytes;
 }
 

@@ -87,10 +87,10 @@ void read_binary_row(const PlyHeader& header, const Element& element, FileReader
   for (const PlyHeader::Property& property : element.properties) {
     size_t length = 1;
     if (property.count_type) {
-      length = list_length(numbers.emplace_back(header.value_at(
-          reader.take(PlyHeader::bytes_of(*property.count_type)), *property.count_type)));
+      length = list_length(numbers.emplace_back(
+          header.value_at(reader.take(size_of(*property.count_type)), *property.count_type)));
     }
-    const size_t size = PlyHeader::bytes_of(property.type);
+    const size_t size = size_of(property.type);
     const u8* bytes = reader.take(length * size);
     for (size_t at = 0; at < length; ++at)
       numbers.push_back(header.value_at(bytes + at * size, property.type));

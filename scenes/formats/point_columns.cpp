@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "octree/error.h"
-#include "scenes/text_blocks.h"
+#include "scenes/words.h"
 
 namespace octavo {
 namespace {

@@ -112,8 +112,7 @@ struct Block {
           fields[std::min(first, fields.size() - 1)].find_first_of("0123456789+-.") == 0;
       if (is_count) return;
       if (is_row) throw;
-      if (skipped.count == 0) first_skipped = index;
-      skipped.add(quoted_text(line));
+      skipped.add(line, index);
     }
   }
 
@@ -144,8 +143,7 @@ struct Block {
   }
 
   std::vector<RawPoint> points;
-  Tally skipped;
-  u32 first_skipped = 0;
+  SkippedLines skipped;
   std::vector<std::string_view> fields;
 };
 
@@ -157,10 +155,7 @@ std::unique_ptr<Source> open_point_text(const Path& path, Workspace& workspace) 
   auto cloud = std::make_unique<PointList>(workspace.scratch, 2);
   Tally skipped;
   const auto assemble = [&](const Block& block, u64 first_line) {
-    if (block.skipped.count > 0)
-      skipped.add(
-          fmt::format("at line {}: {}", first_line + block.first_skipped, block.skipped.first),
-          block.skipped.count);
+    block.skipped.add_to(skipped, first_line);
     cloud->append(block.points);
   };
   TextBlocks text(file, {.start = table.start});

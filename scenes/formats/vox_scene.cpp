@@ -1,11 +1,12 @@
 #include "scenes/formats/vox_scene.h"
 
+#include <algorithm>
 #include <map>
 #include <set>
 
 #include "octree/error.h"
 #include "octree/io/file_reader.h"
-#include "scenes/text_blocks.h"
+#include "scenes/words.h"
 
 namespace octavo {
 namespace {

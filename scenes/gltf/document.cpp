@@ -1,13 +1,10 @@
 #include "scenes/gltf/document.h"
 
-#include <meshoptimizer.h>
-
-#include <utility>
-
 #include "octree/error.h"
 #include "octree/io/file_reader.h"
 #include "scenes/companion_file.h"
-#include "scenes/text_blocks.h"
+#include "scenes/gltf/encodings.h"
+#include "scenes/words.h"
 
 namespace octavo {
 namespace {
@@ -16,30 +13,14 @@ constexpr u32 kGlbMagic = 0x46546C67;
 constexpr u32 kBinaryChunk = 0x004E4942;
 constexpr u64 kMaxCount = u64{1} << 40;
 constexpr u64 kCopyBytes = kMiB;
-enum ComponentType { kI8 = 5120, kU8, kI16, kU16, kU32 = 5125, kF32 };
 
-size_t bytes_of_component(int type) {
-  if (type == kI8 || type == kU8) return 1;
-  if (type == kI16 || type == kU16) return 2;
-  if (type == kU32 || type == kF32) return 4;
-  throw Error("{} is not a componentType", type);
-}
-
-double component_at(const u8* bytes, int type) {
-  switch (type) {
-    case kI8:
-      return load<std::int8_t>(bytes);
-    case kU8:
-      return *bytes;
-    case kI16:
-      return load<std::int16_t>(bytes);
-    case kU16:
-      return load<std::uint16_t>(bytes);
-    case kU32:
-      return load<u32>(bytes);
-    default:
-      return load<float>(bytes);
-  }
+Scalar scalar_of(const Json& component_type) {
+  constexpr int kFirstCode = 5120;
+  const int code = component_type;
+  if (code < kFirstCode || code > kFirstCode + static_cast<int>(Scalar::kF32) ||
+      code == kFirstCode + static_cast<int>(Scalar::kI32))
+    throw Error("{} is not a componentType", code);
+  return static_cast<Scalar>(code - kFirstCode);
 }
 
 size_t width_of(const Json& accessor) {
@@ -50,60 +31,6 @@ size_t width_of(const Json& accessor) {
     throw Error("an accessor of geometry has the type {}",
                 quoted_text(accessor.at("type").get<std::string>()));
   return static_cast<size_t>(found - kTypes.begin()) + 1;
-}
-
-void decode_base64(std::string_view text, Scratch& out) {
-  static constexpr auto kValues = [] {
-    constexpr std::string_view kDigits =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    std::array<u8, 256> values{};
-    for (size_t at = 0; at < kDigits.size(); ++at)
-      values[static_cast<u8>(kDigits[at])] = static_cast<u8>(at + 1);
-    return values;
-  }();
-  std::vector<u8> bytes;
-  u32 bits = 0;
-  u32 count = 0;
-  for (const char letter : text.substr(0, text.find('='))) {
-    const u32 value = kValues[static_cast<u8>(letter)];
-    if (value == 0) throw Error("a data URI is not base64");
-    bits = bits << 6 | (value - 1);
-    if ((count += 6) >= 8) bytes.push_back(static_cast<u8>(bits >> (count -= 8)));
-    if (bytes.size() == kCopyBytes) out.append(std::exchange(bytes, {}));
-  }
-  out.append(bytes);
-}
-
-std::string without_escapes(std::string uri) {
-  for (size_t at = 0; (at = uri.find('%', at)) != std::string::npos && at + 2 < uri.size(); ++at) {
-    if (std::isxdigit(static_cast<u8>(uri[at + 1])) != 0 &&
-        std::isxdigit(static_cast<u8>(uri[at + 2])) != 0)
-      uri.replace(at, 3, 1, static_cast<char>(std::stoi(uri.substr(at + 1, 2), nullptr, 16)));
-  }
-  return uri;
-}
-
-// meshoptimizer asserts what it needs of the stride and the count.
-void decode_meshopt(const Json& compression, std::span<const u8> packed, size_t count,
-                    size_t stride, u8* out) {
-  const std::string mode = compression.at("mode");
-  const std::string filter = compression.value("filter", "NONE");
-  const bool is_index = stride == 2 || stride == 4;
-  int code = -1;
-  if (mode == "ATTRIBUTES" && stride % 4 == 0)
-    code = meshopt_decodeVertexBuffer(out, count, stride, packed.data(), packed.size());
-  if (mode == "TRIANGLES" && is_index && count % 3 == 0)
-    code = meshopt_decodeIndexBuffer(out, count, stride, packed.data(), packed.size());
-  if (mode == "INDICES" && is_index)
-    code = meshopt_decodeIndexSequence(out, count, stride, packed.data(), packed.size());
-  if (code != 0) throw Error("a buffer view's meshopt data is damaged, or of a newer version");
-  if (filter == "OCTAHEDRAL" && (stride == 4 || stride == 8))
-    return meshopt_decodeFilterOct(out, count, stride);
-  if (filter == "QUATERNION" && stride == 8) return meshopt_decodeFilterQuat(out, count, stride);
-  if (filter == "EXPONENTIAL" && stride % 4 == 0)
-    return meshopt_decodeFilterExp(out, count, stride);
-  if (filter != "NONE")
-    throw Error("the meshopt filter {} does not suit its data", quoted_text(filter));
 }
 
 }  // namespace
@@ -234,11 +161,11 @@ std::vector<u8> GltfDocument::read_view(const Json& view_index, u64 copies) {
 }
 
 // `place` has a bufferView and perhaps a byteOffset.
-void GltfDocument::read_rows(const Json& place, int component_type, size_t width, u64 first,
+void GltfDocument::read_rows(const Json& place, Scalar type, size_t width, u64 first,
                              std::span<double> out) {
   if (out.empty()) return;
   const Bytes& bytes = view(place.at("bufferView"));
-  const size_t size = bytes_of_component(component_type);
+  const size_t size = size_of(type);
   const u64 stride = gltf_count(item("bufferViews", place["bufferView"]), "byteStride", 0);
   const u64 step = stride > 0 ? stride : size * width;
   const u64 start = gltf_count(place, "byteOffset", 0) + first * step;
@@ -249,7 +176,7 @@ void GltfDocument::read_rows(const Json& place, int component_type, size_t width
   bytes.read(start, raw);
   for (size_t row = 0, at = 0; at < out.size(); ++row) {
     for (size_t part = 0; part < width; ++part)
-      out[at++] = component_at(&raw[row * step + part * size], component_type);
+      out[at++] = load_scalar(&raw[row * step + part * size], type);
   }
 }
 
@@ -261,8 +188,8 @@ void GltfDocument::apply_sparse(const Json& accessor, u64 first, Values& values)
   workspace_.plan.expect_room(count * 64, "a sparse accessor");
   std::vector<double> indices(count);
   std::vector<double> changes(count * values.width);
-  read_rows(sparse["indices"], sparse["indices"].at("componentType"), 1, 0, indices);
-  read_rows(sparse.at("values"), accessor.at("componentType"), values.width, 0, changes);
+  read_rows(sparse["indices"], scalar_of(sparse["indices"].at("componentType")), 1, 0, indices);
+  read_rows(sparse.at("values"), scalar_of(accessor.at("componentType")), values.width, 0, changes);
   for (size_t at = 0; at < count; ++at) {
     const double row = indices[at] - static_cast<double>(first);
     if (row >= 0 && row < static_cast<double>(values.count()))
@@ -286,7 +213,7 @@ u64 GltfDocument::count_of(const Json& accessor_index) const {
 GltfDocument::Values GltfDocument::read(const Json& accessor_index, u64 first, u64 most) {
   const Json& accessor = item("accessors", accessor_index);
   const u64 count = count_of(accessor_index);
-  const int type = accessor.at("componentType");
+  const Scalar type = scalar_of(accessor.at("componentType"));
   if (accessor.contains("bufferView") && count > view(accessor["bufferView"]).size)
     throw Error("an accessor claims more than its buffer view holds");
   Values values{width_of(accessor), {}};
@@ -299,10 +226,10 @@ GltfDocument::Values GltfDocument::read(const Json& accessor_index, u64 first, u
 }
 
 void GltfDocument::normalise(const Json& accessor, std::span<double> numbers) {
-  const int type = accessor.at("componentType");
-  if (!accessor.value("normalized", false) || type == kF32) return;
-  const double top = std::exp2(static_cast<double>(8 * bytes_of_component(type)) -
-                               (type == kI8 || type == kI16 ? 1 : 0)) -
+  const Scalar type = scalar_of(accessor.at("componentType"));
+  if (!accessor.value("normalized", false) || type == Scalar::kF32) return;
+  const double top = std::exp2(static_cast<double>(8 * size_of(type)) -
+                               (type == Scalar::kI8 || type == Scalar::kI16 ? 1 : 0)) -
                      1;
   for (double& number : numbers) number = std::max(number / top, -1.0);
 }

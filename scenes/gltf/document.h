@@ -4,6 +4,7 @@
 
 #include "octree/build/builder.h"
 #include "scenes/json.h"
+#include "scenes/scalar.h"
 
 namespace octavo {
 
@@ -57,8 +58,7 @@ class GltfDocument {
   Bytes range_in_buffer(const Json& view);
   const Bytes& view(const Json& index);
   Bytes decompressed(const Json& compression);
-  void read_rows(const Json& place, int component_type, size_t width, u64 first,
-                 std::span<double> out);
+  void read_rows(const Json& place, Scalar type, size_t width, u64 first, std::span<double> out);
   void apply_sparse(const Json& accessor, u64 first, Values& values);
 
   Path path_;

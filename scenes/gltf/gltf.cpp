@@ -5,7 +5,7 @@
 #include "scenes/gltf/mesh_reader.h"
 #include "scenes/importers.h"
 #include "scenes/point_list.h"
-#include "scenes/text_blocks.h"
+#include "scenes/words.h"
 
 namespace octavo {
 namespace {

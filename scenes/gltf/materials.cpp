@@ -1,7 +1,7 @@
 #include "scenes/gltf/materials.h"
 
 #include "octree/color.h"
-#include "scenes/text_blocks.h"
+#include "scenes/words.h"
 
 namespace octavo {
 namespace {

@@ -4,8 +4,9 @@
 #include <charconv>
 
 #include "octree/error.h"
+#include "octree/io/file.h"
 #include "scenes/point_list.h"
-#include "scenes/text_blocks.h"
+#include "scenes/words.h"
 
 namespace octavo {
 namespace {
@@ -85,7 +86,7 @@ void ObjBlock::parse(std::string_view line, u32 index) {
   if (keyword == "v") {
     parse_vertex(rest);
   } else if (keyword == "f") {
-    if (!parse_face(rest, index)) skip(line, index);
+    if (!parse_face(rest, index)) skipped.add(line, index);
   } else if (keyword == "vt") {
     uvs.push_back(parse_uv(rest));
   } else if (keyword == "vn") {
@@ -100,7 +101,7 @@ void ObjBlock::parse(std::string_view line, u32 index) {
     throw Error("{} is not a vertex: put spaces between its values", quoted_text(line));
   } else if (!keyword.empty() &&
              std::find(kIgnored.begin(), kIgnored.end(), keyword) == kIgnored.end()) {
-    skip(line, index);
+    skipped.add(line, index);
   }
 }
 
@@ -129,11 +130,6 @@ bool ObjBlock::parse_face(std::string_view rest, u32 line) {
                    {static_cast<u32>(vertices.size()), static_cast<u32>(uvs.size()),
                     static_cast<u32>(normals.size())}});
   return true;
-}
-
-void ObjBlock::skip(std::string_view line, u32 index) {
-  if (skipped.count == 0) first_skipped = index;
-  skipped.add(quoted_text(trimmed(line)));
 }
 
 }  // namespace octavo

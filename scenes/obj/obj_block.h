@@ -37,14 +37,12 @@ struct ObjBlock {
   std::vector<MaterialUse> material_uses;
   std::vector<std::string> libraries;
   double largest_color = 0;
-  Tally skipped;
-  u32 first_skipped = 0;
+  SkippedLines skipped;
 
  private:
   void parse_vertex(std::string_view rest);
   /// Returns false if it has too few corners.
   bool parse_face(std::string_view rest, u32 line);
-  void skip(std::string_view line, u32 index);
 };
 
 }  // namespace octavo

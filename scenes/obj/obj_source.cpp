@@ -16,10 +16,7 @@ class ObjAssembler {
     first_line_ = first_line;
     for (const std::string& names : block.libraries) library_.load(names);
     add_faces(block);
-    if (block.skipped.count > 0)
-      skipped_.add(
-          fmt::format("at line {}: {}", first_line + block.first_skipped, block.skipped.first),
-          block.skipped.count);
+    block.skipped.add_to(skipped_, first_line);
     mesh_.vertices.append(block.vertices);
     mesh_.uvs.append(block.uvs);
     mesh_.normals.append(block.normals);

@@ -1,6 +1,6 @@
 add_executable(octavo-bench
   batch.cpp build.cpp import.cpp main.cpp peers.cpp process.cpp streaming.cpp traversal.cpp)
-target_link_libraries(octavo-bench PRIVATE octavo_options octavo_test_scenes PkgConfig::xxhash)
+target_link_libraries(octavo-bench PRIVATE octavo_options octavo_test_scenes PkgConfig::octavo_libxxhash)
 
 # The peers are optional, and only this program links them.
 find_path(NANOVDB_INCLUDE_DIR nanovdb/util/GridBuilder.h)

@@ -1,8 +1,10 @@
 #include <stb_image.h>
 
 #include <csignal>
+#include <deque>
 #include <thread>
 
+#include "octree/io/output_file.h"
 #include "scenes/json.h"
 #include "tests/support/command.h"
 
@@ -111,6 +113,60 @@ TEST_F(Cli, WrongUsageExitsWithTwoAndNamesTheOption) {
         "--chunk-size 4K", "--device-memory lots", "--samples 1.5", "--colour"}) {
     expect_failure("octavo render cube.obj -o a.png " + option, 2, words_of(option)[0]);
   }
+}
+
+TEST_F(Cli, AMisspeltWordGetsASuggestion) {
+  expect_failure("octavo rendr cube.obj", 2, "did you mean render?");
+  expect_failure("octavo build cube.obj --ouptut a.octavo", 2, "did you mean --output?");
+  expect_failure("octavo build cube.obj -o a.octavo --res=8", 2, "did you mean --resolution?");
+  expect_failure("octavo render cube.obj -o a.png -samples 8", 2, "did you mean --samples?");
+  expect_failure("octavo render cube.obj -o a.png --wireframe", 2,
+                 "no option \"--wireframe\" (see");
+}
+
+TEST_F(Cli, EachCommandHasHelpWithAnExample) {
+  EXPECT_EQ(output_of("octavo --version"), "octavo " OCTAVO_VERSION "\n");
+  for (const std::string command :
+       {"build", "info", "verify", "export", "render", "batch", "devices"})
+    EXPECT_THAT(output_of("octavo " + command + " --help"), HasSubstr(":\n  octavo " + command));
+}
+
+TEST_F(Cli, PathsMayHaveSpacesAndAnyLetters) {
+  const std::string place = "Mes modèles/城 {1} 100%/";
+  folder_.write(place + "würfel 1.obj", "mtllib färg a.mtl\nusemtl röd\n" + std::string(kCubeObj));
+  folder_.write(place + "färg a.mtl", "newmtl röd\nmap_Kd мой узор.png\n");
+  folder_.write_png(place + "мой узор.png", 2, [](int, int) { return 0xFF0033FFU; });
+  const std::string file = place + "é \xFF.octavo";
+  for (const std::vector<std::string>& words : std::vector<std::vector<std::string>>{
+           {"octavo", "build", place + "würfel 1.obj", "-o", file, "--resolution=8", "--temp-dir",
+            place},
+           {"octavo", "verify", file},
+           {"octavo", "export", file, "-o", place + "ü ö.xyz"},
+           {"octavo", "render", file, "-o", place + "画 a.exr", "--size=8x8", "--aov=depth",
+            "--stats", place + "ß s.json"},
+           {"octavo", "batch", file, "-o", place + "vues été", "--size=8x8", "--orbit=1"}}) {
+    const Outcome outcome = run(folder_, words);
+    EXPECT_EQ(outcome.code, 0) << outcome.err;
+  }
+  EXPECT_THAT(read_file(folder_ / place / "ü ö.xyz"), testing::EndsWith(" 255 51 0\n"));
+  for (const char* name :
+       {"画 a.exr", "画 a.depth.npy", "ß s.json", "vues été/images/frame_00000.png"})
+    EXPECT_TRUE(std::filesystem::exists(folder_ / place / name)) << name;
+}
+
+TEST_F(Cli, AnOutputThatAnotherJobIsWritingIsRefused) {
+  output_of("octavo build cube.obj -o a.octavo --resolution 4");
+  const std::string earlier = read_file(folder_ / "a.octavo");
+  std::deque<OutputFile> others;
+  for (const char* name : {"a.octavo", "a.depth.npy", "a.xyz"})
+    others.emplace_back(folder_ / name).claim();
+  expect_failure("octavo build cube.obj -o ./a.octavo", 1, "another job is writing ./a.octavo");
+  expect_failure("octavo render a.octavo -o a.png --aov depth", 1, "is writing a.depth.npy");
+  expect_failure("octavo export a.octavo -o a.xyz", 1, "another job is writing a.xyz");
+  EXPECT_EQ(read_file(folder_ / "a.octavo"), earlier);
+  output_of("octavo export a.octavo -o b.xyz");
+  others.clear();
+  output_of("octavo build cube.obj -o a.octavo --resolution 5");
 }
 
 TEST_F(Cli, MissingDriversSayWhatToInstall) {

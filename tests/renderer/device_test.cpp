@@ -1,6 +1,6 @@
 #include <dlfcn.h>
 
-#include "renderer/context.h"
+#include "renderer/device/context.h"
 #include "tests/support/rendering.h"
 #include "tests/support/temp_folder.h"
 

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "renderer/context.h"
+#include "renderer/device/context.h"
 #include "tests/support/forgery.h"
 #include "tests/support/rendering.h"
 

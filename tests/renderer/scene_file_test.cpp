@@ -30,6 +30,7 @@ TEST_F(SceneFile, MeansWhatTheOptionsMeanAndYieldsToThem) {
 TEST_F(SceneFile, FaultsNameTheFileAndTheKey) {
   for (const auto& [members, message] : std::vector<std::pair<std::string, std::string>>{
            {R"("colour": 1)", "a.json: there is no setting \"colour\""},
+           {R"("sampels": 1)", "did you mean \"samples\"?"},
            {R"("samples": 0)", "a.json: samples: 0 is not from 1"},
            {R"("eye": [1, 2])", "a.json: eye: \"1,2\" is not 3 numbers"},
            {R"("fov": 9, "ortho": 1)", "excludes \"fov\""},
@@ -44,7 +45,7 @@ TEST_F(SceneFile, FaultsNameTheFileAndTheKey) {
 
 TEST_F(SceneFile, EveryExampleShowsSomething) {
   int count = 0;
-  for (const auto& entry : std::filesystem::directory_iterator(OCTAVO_EXAMPLES)) {
+  for (const auto& entry : std::filesystem::directory_iterator(OCTAVO_SOURCES "/scenes/examples")) {
     if (extension_of(entry.path()) != ".json") continue;
     std::vector<std::string> words =
         words_of("octavo render -o a.png --resolution 64 --size 16x9 --samples 2 --aov mask");

@@ -138,6 +138,18 @@ TEST(Shading, BothSidesOfAThinWallFaceTheirViewer) {
   EXPECT_GT(green(*above.begin()), green(*below.begin()) + 70);
 }
 
+TEST(Shading, FlatImagesHaveTheNormalsOfLitOnesAndKeepTheirColours) {
+  const auto image_of = [](Shading shading, bool has_surfaces) {
+    ImageSettings settings = test_settings(shading, 1, {300, 200});
+    settings.has_surfaces = has_surfaces;
+    settings.samples = 2;
+    return render(busy_scene(), {busy_views()[0]}, settings).images[0];
+  };
+  const Image flat = image_of(Shading::kFlat, true);
+  EXPECT_TRUE(flat.planes[kSurfacePlane] == image_of(Shading::kLit, true).planes[kSurfacePlane]);
+  EXPECT_TRUE(flat.planes[kColorPlane] == image_of(Shading::kFlat, false).planes[kColorPlane]);
+}
+
 TEST(Shading, EmissionShinesInTheDark) {
   Material lamp;
   lamp.color = 0;

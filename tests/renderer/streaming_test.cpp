@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "renderer/page_table.h"
+#include "renderer/device/page_table.h"
 #include "tests/support/forgery.h"
 #include "tests/support/rendering.h"
 #include "tests/support/temp_folder.h"

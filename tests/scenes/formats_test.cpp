@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "octree/io/file_reader.h"
 #include "scenes/formats/laszip.h"
 #include "tests/support/meshes.h"
 #include "tests/support/samples.h"
@@ -112,6 +113,10 @@ TEST_F(Formats, LazGivesThePointsOfItsLas) {
   const std::string whole = read_file(folder_ / "a.laz");
   for (size_t size = 230; size + 8 < whole.size(); ++size)
     EXPECT_THAT(fault("cut.laz", whole.substr(0, size)), HasSubstr("cut.laz is damaged")) << size;
+  std::string many_chunks = whole;
+  const u8* bytes = bytes_of(std::span(whole)).data();
+  many_chunks[load<u64>(bytes + load<u32>(bytes + 96)) + 7] = '\x70';
+  EXPECT_THAT(fault("many.laz", many_chunks), HasSubstr("many.laz is damaged"));
 }
 
 TEST_F(Formats, LandscapesOfManyBlocksComeWhole) {
@@ -185,12 +190,18 @@ TEST_F(Formats, VoxelModelsComeVoxelForVoxel) {
 TEST_F(Formats, FaultsNameTheFileAndTheCause) {
   const std::string loop =
       vox_chunk("nTRN", packed(0, 0, 1, -1, 0, 1, 0)) + vox_chunk("nGRP", packed(1, 0, 1, 0));
+  std::string in_degrees = las(2, 255);
+  in_degrees.replace(131, 96,
+                     packed(1e-7, 1e-7, 0.01, glm::dvec3(0), 11.6, 11.5, 48.2, 48.1, 600., 500.));
   const std::vector<std::array<std::string, 3>> cases = {
       {"many.las", las(4'000'000'000, 255), "4000000000"},
       {"many.ply", ply_header("binary_little_endian", 4'000'000'000, "") + "123", "4000000000"},
       {"row.xyz", "1 2 3\n4 5 6\n7 eight 9\n", ":3: \"eight\""},
       {"short.csv", "y,x,z,r,g,b\n1,2,3,,,\n", ":2: a point needs 6 values"},
       {"degrees.csv", "lat,lon,alt\n48.1,11.5,520\n", "latitude"},
+      {"degrees.las", in_degrees, "latitude"},
+      {"odd.ply", "ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\x7F\nend_header\n1\n",
+       R"("x\x7f")"},
       {"words.txt", "hello\n", "no points"},
       {"loop.vox", vox(loop), "cycl"},
       {"loop.gltf", gltf(R"([{"mesh": 0, "children": [1]}, {"children": [0]}])"), "ancestor"},

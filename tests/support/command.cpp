@@ -17,7 +17,7 @@ const std::string_view kCubeObj =
 Process::Process(const TempFolder& folder, std::vector<std::string> words) {
   std::vector<char*> arguments;
   for (std::string& word : words) {
-    if (word == "octavo") word = OCTAVO_PROGRAM;
+    if (word == "octavo" || word == "octavo-faulty") word.insert(0, OCTAVO_PROGRAMS "/");
     arguments.push_back(word.data());
   }
   arguments.push_back(nullptr);

@@ -12,7 +12,8 @@ struct Outcome {
   std::string err;
 };
 
-/// A program running in a folder. The word "octavo" stands for the one that was built.
+/// A program running in a folder. The words "octavo" and "octavo-faulty" stand for those that were
+/// built.
 class Process {
  public:
   Process(const TempFolder& folder, std::vector<std::string> words);

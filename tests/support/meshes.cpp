@@ -34,15 +34,8 @@ Mesh& Mesh::add_quad(const glm::dvec3& corner, const glm::dvec3& u_side, const g
 }
 
 Mesh& Mesh::add_box(const Box& box) {
-  for (const auto& [a, b, c, d] : {std::array{0, 2, 3, 1},
-                                   {4, 5, 7, 6},
-                                   {0, 1, 5, 4},
-                                   {2, 6, 7, 3},
-                                   {0, 4, 6, 2},
-                                   {1, 3, 7, 5}}) {
-    add_triangle(box.corner(a), box.corner(b), box.corner(c));
-    add_triangle(box.corner(a), box.corner(c), box.corner(d));
-  }
+  box.for_each_triangle(
+      [&](const Corners& corners) { add_triangle(corners[0], corners[1], corners[2]); });
   return *this;
 }
 

@@ -249,9 +249,8 @@ std::string vox_header(u64 chunk_bytes) {
 }
 
 void compress_las(const Path& las, const Path& laz) {
-  const auto call = []<typename... Arguments>(const char* name, Arguments... arguments) {
-    if (reinterpret_cast<int (*)(Arguments...)>(laszip_function(name))(arguments...) != 0)
-      throw Error("{} failed", name);
+  const auto call = [](const char* name, auto... arguments) {
+    if (call_laszip(name, arguments...) != 0) throw Error("{} failed", name);
   };
   void* reader = nullptr;
   void* writer = nullptr;

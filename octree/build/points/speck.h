@@ -22,8 +22,8 @@ constexpr u32 key_bits(u32 level) { return 6 * (level + 1); }
 /// A point that has found its voxel, or all that a voxel has of them.
 struct Speck {
   static constexpr u32 kIsExact = 1U << 24;  // in `color`
-  static constexpr u32 kIsOffset =
-      1U << 24;  // in `normal`: it holds the place in the voxel, in 256ths
+  /// In `normal`, which then holds the place in the voxel, in 256ths.
+  static constexpr u32 kIsOffset = 1U << 24;
 
   [[nodiscard]] u64 brick() const { return key >> key_bits(1); }
   [[nodiscard]] u32 index_in_brick() const { return key & ((1U << key_bits(1)) - 1); }

@@ -32,8 +32,8 @@ class VoxelList : public Shape {
  private:
   struct Found {
     u64 index;
-    std::span<const Speck>
-        rest;  // of its step; empty only at the end, and valid until the next call
+    /// Of its step. It is empty only at the end, and valid until the next call.
+    std::span<const Speck> rest;
   };
   /// The first voxel whose key is not lower.
   [[nodiscard]] Found find(u64 key) const;

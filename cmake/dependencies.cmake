@@ -1,0 +1,17 @@
+find_package(CLI11 REQUIRED)
+find_package(FastFloat REQUIRED)
+find_package(fmt REQUIRED)
+find_package(glm REQUIRED)
+find_package(meshoptimizer REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenCL REQUIRED)
+find_package(OpenEXR REQUIRED)
+find_package(TBB REQUIRED)
+find_package(Threads REQUIRED)
+find_package(tinyobjloader REQUIRED)
+
+# These leave variables in the cache, so a prefix keeps them from those of a project that embeds us.
+find_package(PkgConfig REQUIRED)
+foreach(module draco libdeflate libxxhash libzstd spng stb)
+  pkg_check_modules(octavo_${module} REQUIRED IMPORTED_TARGET ${module})
+endforeach()

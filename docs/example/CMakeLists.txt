@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.22)
+project(ripples LANGUAGES CXX)
+
+set(OCTAVO_GIT_URL "" CACHE STRING "Build Octavo from here, instead of finding an installed one")
+set(OCTAVO_GIT_TAG main CACHE STRING "The commit to build")
+if(OCTAVO_GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(octavo GIT_REPOSITORY "${OCTAVO_GIT_URL}" GIT_TAG "${OCTAVO_GIT_TAG}")
+  FetchContent_MakeAvailable(octavo)
+else()
+  find_package(octavo 0.1 REQUIRED)
+endif()
+
+add_executable(ripples ripples.cpp)
+target_link_libraries(ripples PRIVATE octavo::octavo)

@@ -1,0 +1,106 @@
+#include "renderer/device/discovery.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "octree/error.h"
+#include "renderer/device/opencl.h"
+
+namespace octavo {
+namespace {
+
+constexpr std::string_view kInstallAdvice =
+    "install your GPU's OpenCL driver, or PoCL to render on the CPU (Debian and Ubuntu: "
+    "apt install pocl-opencl-icd)";
+
+DeviceInfo describe(const cl::Device& device, const cl::Platform& platform, size_t index) {
+  DeviceInfo info;
+  info.id = device();
+  info.index = index;
+  info.name = device.getInfo<CL_DEVICE_NAME>();
+  info.platform = platform.getInfo<CL_PLATFORM_NAME>();
+  info.driver = device.getInfo<CL_DRIVER_VERSION>();
+  const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>();
+  if ((type & CL_DEVICE_TYPE_GPU) != 0) info.kind = DeviceInfo::Kind::kGpu;
+  if ((type & CL_DEVICE_TYPE_CPU) != 0) info.kind = DeviceInfo::Kind::kCpu;
+  info.compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
+  info.memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
+  info.max_allocation_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
+  info.shares_host_memory = info.kind == DeviceInfo::Kind::kCpu ||
+                            device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() == CL_TRUE;
+  info.traces_packets = info.kind == DeviceInfo::Kind::kCpu && (type & CL_DEVICE_TYPE_GPU) == 0;
+  return info;
+}
+
+auto rank_of(const DeviceInfo& device) {
+  return std::tuple(device.kind == DeviceInfo::Kind::kGpu, !device.shares_host_memory,
+                    device.compute_units, device.memory_bytes);
+}
+
+}  // namespace
+
+const char* DeviceInfo::kind_name() const {
+  if (kind == Kind::kOther) return "other";
+  return kind == Kind::kGpu ? "gpu" : "cpu";
+}
+
+std::vector<DeviceInfo> list_devices() {
+  std::vector<cl::Platform> platforms;
+  try {
+    cl::Platform::get(&platforms);
+  } catch (const cl::Error&) {
+    platforms.clear();
+  }
+  if (platforms.empty()) throw Error("no OpenCL platform was found: {}", kInstallAdvice);
+
+  std::vector<DeviceInfo> found;
+  for (const cl::Platform& platform : platforms) {
+    try {
+      std::vector<cl::Device> devices;
+      platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+      for (const cl::Device& device : devices) {
+        if (device.getInfo<CL_DEVICE_AVAILABLE>() == CL_TRUE &&
+            device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == CL_TRUE) {
+          found.push_back(describe(device, platform, found.size()));
+        }
+      }
+    } catch (const cl::Error&) {
+      continue;  // a driver whose hardware is gone must not hide the others
+    }
+  }
+  if (found.empty()) throw Error("OpenCL is installed, but has no device: {}", kInstallAdvice);
+  return found;
+}
+
+DeviceInfo choose_device(const std::vector<DeviceInfo>& devices, const std::string& wish) {
+  const DeviceInfo* best = nullptr;
+  std::vector<std::string> names;
+  for (const DeviceInfo& device : devices) {
+    names.push_back(fmt::format("{} ({}, {})", device.index, device.name, device.kind_name()));
+    const bool fits = wish.empty() || wish == "all" || wish == device.kind_name() ||
+                      wish == std::to_string(device.index);
+    if (fits && (best == nullptr || rank_of(device) > rank_of(*best))) best = &device;
+  }
+  if (best != nullptr) return *best;
+  throw Error("no OpenCL device matches --device {}; there is {}{}", wish, fmt::join(names, ", "),
+              wish == "gpu"
+                  ? ". Install the GPU's OpenCL driver; in a container with NVIDIA's, set "
+                    "OCL_ICD_VENDORS=libnvidia-opencl.so.1"
+                  : "");
+}
+
+std::vector<DeviceInfo> choose_devices(const std::vector<DeviceInfo>& devices,
+                                       const std::string& wish, std::optional<u32> turn) {
+  std::vector<DeviceInfo> gpus = devices;
+  std::erase_if(gpus,
+                [](const DeviceInfo& device) { return device.kind != DeviceInfo::Kind::kGpu; });
+  if (wish == "all") return gpus.empty() ? devices : gpus;
+  const DeviceInfo best = choose_device(devices, wish);
+  std::erase_if(gpus, [&](const DeviceInfo& device) { return device.name != best.name; });
+  const bool takes_turns = turn && !gpus.empty() && (wish.empty() || wish == "gpu");
+  return {takes_turns ? gpus[turn.value_or(0) % gpus.size()] : best};
+}
+
+}  // namespace octavo

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "renderer/device/frame_loop.h"
+
+namespace octavo {
+
+/// All that lives in one OpenCL context. A failed allocation may ruin that, so after any cl::Error
+/// it is replaced whole.
+struct Session {
+  /// `device_plan` and `file` must outlive it.
+  Session(const DeviceInfo& device, const DevicePlan& device_plan, const ImageSettings& settings,
+          const LookData& look, const OctreeFile& file);
+
+  /// Needs a plan that is not paged.
+  void trace(std::span<const RayQuery> rays, std::span<RayAnswer> answers);
+
+  const DevicePlan& plan;
+  u64 max_allocation_bytes;
+  Stopwatch since_start;
+  Context context;
+  cl::Program program;
+  double device_seconds;
+  Residency residency;
+  FrameLoop loop;
+  LoopStats stats;
+};
+
+/// Whether a smaller plan might avoid the failure.
+bool is_out_of_memory(const cl::Error& failure);
+
+}  // namespace octavo
