@@ -1,6 +1,8 @@
 # What the tests need when CMAKE_CXX_FLAGS has a sanitizer.
 set(here "${CMAKE_CURRENT_LIST_DIR}")
 list(APPEND test_environment
+  # The LLVM inside PoCL replaces the signal stack, and AddressSanitizer would then free that one.
+  ASAN_OPTIONS=use_sigaltstack=0
   "LSAN_OPTIONS=suppressions='${here}/leaks.txt':print_suppressions=0"
   "TSAN_OPTIONS=suppressions='${here}/races.txt'")
 
