@@ -120,10 +120,12 @@ OCTAVO_STRUCT(BlockStart) {
 }
 __attribute__((aligned(8)));
 
-// How many blocks the beams have listed at each end of the launch. Both are 0 between launches.
+// How many blocks the beams have listed at each end of the launch, and how many runs of tasks are
+// taken. All are 0 between launches.
 OCTAVO_STRUCT(BlockCounts) {
   u32 hard;
   u32 easy;
+  u32 runs_taken;
 };
 
 #define TASKS_PER_RUN 128U

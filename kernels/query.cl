@@ -11,8 +11,9 @@ INLINE uint4 answer_of(const Space* space, const Rays* rays, const Hits* hits, u
 }
 
 __kernel void answer_queries(SPACE_PARAMETERS, const __global RayQuery* restrict queries,
-                             __global RayAnswer* restrict answers, const u32 count) {
-  SHARE_TASKS(count);
+                             __global RayAnswer* restrict answers, const u32 count,
+                             __global u32* runs_taken) {
+  SHARE_TASKS(runs_taken, count);
   OPEN_SPACE(0, false);
   Rays rays;
   clear_rays(&rays);

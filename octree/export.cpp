@@ -77,16 +77,14 @@ void export_points(const OctreeFile& file, const Path& path, Reporter& reporter)
     output.append(std::string_view(buffer.data(), buffer.size()));
     buffer.clear();
   };
-  TreeVisitor visitor;
-  visitor.page = [&](u64, const PageEntry&) { reporter.advance(1); };
-  visitor.leaf = [&](const Leaf& leaf) {
+  const auto add_leaf = [&](const Leaf& leaf) {
     for_each_bit(leaf.mask, [&](u32 bit) {
       const glm::dvec3 voxel = leaf.corner + child_coordinates(bit);
       add_point(grid.to_world(voxel + 0.5), leaf, bit, buffer);
     });
     if (buffer.size() >= kMiB) flush();
   };
-  walk_tree(file, visitor);
+  for_each_leaf(file, add_leaf, [&](u64 pages) { reporter.advance(pages); });
   flush();
   output.commit();
 }

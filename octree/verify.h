@@ -5,7 +5,8 @@
 
 namespace octavo {
 
-/// Checks every stored byte and the whole structure, in constant memory. Throws at the first fault.
+/// Checks every stored byte and the whole structure, on all cores and in constant memory. Throws at
+/// the first fault.
 void verify(const OctreeFile& file, Reporter& reporter);
 
 }  // namespace octavo

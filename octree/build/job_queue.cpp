@@ -16,28 +16,42 @@ constexpr u64 kVoxelsPerPart = 32;
 
 size_t triangle_count(const Scratch& triangles) { return triangles.size() / sizeof(Triangle); }
 
-// Appends triangles to scratch space in batches.
-class TriangleWriter {
- public:
-  void add(const Triangle& triangle, ScratchSpace& space) {
-    if (!scratch_) scratch_ = std::make_unique<Scratch>(space);
-    buffer_.push_back(triangle);
-    if (buffer_.size() == kWriteBufferTriangles) flush();
-  }
-  /// Null if nothing was added.
-  std::unique_ptr<Scratch> finish() {
-    if (scratch_) flush();
-    return std::move(scratch_);
-  }
-
- private:
-  void flush() {
-    scratch_->append(buffer_);
-    buffer_.clear();
+// A block of triangles on its way into the children of a cube. Only finding its place in each is in
+// order: the copying and the first touch of the memory, which take longer, are for any thread.
+struct SortedBlock {
+  void classify(const glm::ivec3& resolution, const Cube& cube) {
+    children.clear();
+    counts = {};
+    touched = 0;
+    for (const Triangle& triangle : triangles) {
+      touched |= children.emplace_back(touched_children(triangle.positions, resolution, cube));
+      for_each_bit(children.back(), [&](u32 bit) { ++counts[bit]; });
+    }
   }
 
-  std::vector<Triangle> buffer_;
-  std::unique_ptr<Scratch> scratch_;
+  void make_room(std::array<std::unique_ptr<Scratch>, 64>& spilled, ScratchSpace& space) {
+    for_each_bit(touched, [&](u32 bit) {
+      if (!spilled[bit]) spilled[bit] = std::make_unique<Scratch>(space);
+      rooms[bit] = spilled[bit]->append_room(counts[bit] * sizeof(Triangle));
+    });
+  }
+
+  void fill_rooms(std::vector<Triangle>& buffer) const {
+    for_each_bit(touched, [&](u32 bit) {
+      buffer.clear();
+      for (size_t index = 0; buffer.size() < counts[bit]; ++index) {
+        if ((children[index] >> bit & 1) != 0) buffer.push_back(triangles[index]);
+      }
+      rooms[bit].fill(bytes_of(std::span<const Triangle>(buffer)));
+    });
+  }
+
+  size_t block = 0;
+  std::vector<Triangle> triangles;
+  std::vector<u64> children;
+  u64 touched = 0;
+  std::array<size_t, 64> counts{};
+  std::array<Scratch::Room, 64> rooms;
 };
 
 }  // namespace
@@ -67,35 +81,23 @@ JobQueue::Split& JobQueue::begin_split(Region region) {
 void JobQueue::split_stream(Region region, size_t block_count, const BlockReader& read,
                             Reporter& reporter) {
   Split& split = begin_split(std::move(region));
-  struct Slot {
-    size_t block = 0;
-    std::vector<Triangle> triangles;
-    std::vector<u64> children;
-  };
-  std::vector<Slot> slots(pipeline_slot_count());
-  std::array<TriangleWriter, 64> writers;
+  std::vector<SortedBlock> slots(pipeline_slot_count());
+  std::vector<std::vector<Triangle>> buffers(thread_count());
   size_t next_block = 0;
-
   const auto classify = [&](size_t slot) {
-    auto& [block, triangles, children] = slots[slot];
-    read(block, triangles);
-    children.clear();
-    for (const Triangle& triangle : triangles) {
-      children.push_back(touched_children(triangle.positions, grid_.resolution, split.region.cube));
-    }
+    read(slots[slot].block, slots[slot].triangles);
+    slots[slot].classify(grid_.resolution, split.region.cube);
   };
-  const auto distribute = [&](size_t slot) {
-    const Slot& item = slots[slot];
-    for (size_t index = 0; index < item.triangles.size(); ++index) {
-      for_each_bit(item.children[index],
-                   [&](u32 bit) { writers[bit].add(item.triangles[index], scratch_); });
-      split.children_left |= item.children[index];
-    }
-    reporter.advance(1);
+  const auto make_room = [&](size_t slot) {
+    slots[slot].make_room(split.spilled_children, scratch_);
+    split.children_left |= slots[slot].touched;
   };
-  run_pipeline([&](size_t slot) { return (slots[slot].block = next_block++) < block_count; },
-               {{Stage::kParallel, classify}, {Stage::kInOrder, distribute}});
-  for (size_t bit = 0; bit < 64; ++bit) split.spilled_children[bit] = writers[bit].finish();
+  run_pipeline(
+      [&](size_t slot) { return (slots[slot].block = next_block++) < block_count; },
+      {{Stage::kParallel, classify},
+       {Stage::kInOrder, make_room},
+       {Stage::kParallel, [&](size_t slot) { slots[slot].fill_rooms(buffers[thread_index()]); }},
+       {Stage::kInOrder, [&](size_t) { reporter.advance(1); }}});
 }
 
 void JobQueue::split(Region region) {
@@ -162,9 +164,16 @@ u64 JobQueue::voxel_bound(const Region& region) const {
 
 void JobQueue::add_to_job(Region region, Job& job) {
   if (region.indices.size() > Job::kMaxTriangles) {
-    TriangleWriter writer;
-    for (const u32 index : std::exchange(region.indices, {})) writer.add(bucket_[index], scratch_);
-    region.spilled = writer.finish();
+    region.spilled = std::make_unique<Scratch>(scratch_);
+    std::vector<Triangle> batch;
+    for (const u32 index : std::exchange(region.indices, {})) {
+      batch.push_back(bucket_[index]);
+      if (batch.size() == kWriteBufferTriangles) {
+        region.spilled->append(batch);
+        batch.clear();
+      }
+    }
+    region.spilled->append(batch);
   }
   for (const u32 index : region.indices) job.triangles.push_back(bucket_[index]);
   job.parts.push_back(

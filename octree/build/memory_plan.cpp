@@ -8,7 +8,7 @@
 namespace octavo {
 namespace {
 
-// Code, libraries, stacks, the pages being filled, and the write buffers of one split.
+// Code, libraries, stacks, and the pages being filled.
 constexpr u64 kFixedBytes = 24 * kMiB;
 // A triangle, with its index and child mask on each level of the tree.
 constexpr u64 kBucketBytesPerTriangle = 256;

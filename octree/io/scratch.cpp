@@ -5,23 +5,14 @@
 #include <cstring>
 
 namespace octavo {
-namespace {
 
-constexpr u64 kExtentBytes = ScratchSpace::kExtentBytes;
-
-// Calls visit(extent, offset in the extent, the part of `bytes` that lies there).
-template <typename Byte, typename Visit>
-void for_each_piece(u64 position, std::span<Byte> bytes, const Visit& visit) {
-  while (!bytes.empty()) {
-    const u64 offset = position % kExtentBytes;
-    const size_t count = std::min<u64>(bytes.size(), kExtentBytes - offset);
-    visit(position / kExtentBytes, offset, bytes.first(count));
-    position += count;
-    bytes = bytes.subspan(count);
+void ScratchSpace::write(const Place& place, const u8* bytes) const {
+  if (place.ram != nullptr) {
+    std::memcpy(place.ram, bytes, place.size);
+  } else {
+    file_->write(place.file_position, {bytes, place.size});
   }
 }
-
-}  // namespace
 
 ScratchSpace::Extent ScratchSpace::take() {
   const std::lock_guard lock(mutex_);
@@ -54,32 +45,58 @@ Scratch::~Scratch() {
   for (auto& extent : extents_) space_->give_back(std::move(extent));
 }
 
-void Scratch::write(u64 position, std::span<const u8> bytes) {
-  size_ = std::max(size_, position + bytes.size());
-  while (extents_.size() * kExtentBytes < size_) {
+void Scratch::grow_to(u64 size) {
+  while (extents_.size() * ScratchSpace::kExtentBytes < size) {
     extents_.push_back(space_->take());
     is_in_ram_ = is_in_ram_ && extents_.back().ram != nullptr;
   }
-  for_each_piece(position, bytes, [&](u64 index, u64 offset, std::span<const u8> piece) {
-    const auto& extent = extents_[index];
-    if (extent.ram) {
-      std::memcpy(extent.ram->data() + offset, piece.data(), piece.size());
+  size_ = std::max(size_, size);
+}
+
+template <typename Visit>
+void Scratch::for_each_place(u64 position, u64 size, const Visit& visit) const {
+  constexpr u64 kExtentBytes = ScratchSpace::kExtentBytes;
+  assert(position + size <= size_);
+  for (u64 done = 0; done < size;) {
+    const auto& [ram, file_position] = extents_[(position + done) / kExtentBytes];
+    const u64 offset = (position + done) % kExtentBytes;
+    const ScratchSpace::Place place{ram ? ram->data() + offset : nullptr, file_position + offset,
+                                    std::min(size - done, kExtentBytes - offset)};
+    visit(place, done);
+    done += place.size;
+  }
+}
+
+void Scratch::write(u64 position, std::span<const u8> bytes) {
+  grow_to(position + bytes.size());
+  for_each_place(position, bytes.size(),
+                 [&](const auto& place, u64 done) { space_->write(place, &bytes[done]); });
+}
+
+void Scratch::read(u64 position, std::span<u8> bytes) const {
+  for_each_place(position, bytes.size(), [&](const auto& place, u64 done) {
+    if (place.ram != nullptr) {
+      std::memcpy(&bytes[done], place.ram, place.size);
     } else {
-      space_->file_->write(extent.file_position + offset, piece);
+      space_->file_->read(place.file_position, bytes.subspan(done, place.size));
     }
   });
 }
 
-void Scratch::read(u64 position, std::span<u8> bytes) const {
-  assert(position + bytes.size() <= size_);
-  for_each_piece(position, bytes, [&](u64 index, u64 offset, std::span<u8> piece) {
-    const auto& extent = extents_[index];
-    if (extent.ram) {
-      std::memcpy(piece.data(), extent.ram->data() + offset, piece.size());
-    } else {
-      space_->file_->read(extent.file_position + offset, piece);
-    }
-  });
+Scratch::Room Scratch::append_room(u64 size) {
+  Room room;
+  room.space_ = space_;
+  grow_to(size_ + size);
+  for_each_place(size_ - size, size,
+                 [&](const auto& place, u64) { room.places_.push_back(place); });
+  return room;
+}
+
+void Scratch::Room::fill(std::span<const u8> bytes) const {
+  for (const ScratchSpace::Place& place : places_) {
+    space_->write(place, bytes.data());
+    bytes = bytes.subspan(place.size);
+  }
 }
 
 }  // namespace octavo

@@ -29,6 +29,14 @@ class ScratchSpace {
     u64 file_position = 0;
   };
 
+  // A part of an extent.
+  struct Place {
+    u8* ram;
+    u64 file_position;
+    size_t size;
+  };
+
+  void write(const Place& place, const u8* bytes) const;
   Extent take();
   void give_back(Extent extent);
 
@@ -45,6 +53,18 @@ class ScratchSpace {
 /// read while none writes. Each call may be a system call, so move data in batches.
 class Scratch {
  public:
+  /// Bytes of a Scratch that any thread may fill, even while that grows further.
+  class Room {
+   public:
+    /// With as many bytes as it has.
+    void fill(std::span<const u8> bytes) const;
+
+   private:
+    friend class Scratch;
+    const ScratchSpace* space_ = nullptr;
+    std::vector<ScratchSpace::Place> places_;
+  };
+
   explicit Scratch(ScratchSpace& space) : space_(&space) {}
   Scratch(Scratch&&) noexcept = default;
   Scratch& operator=(Scratch&&) = delete;
@@ -55,6 +75,8 @@ class Scratch {
 
   void write(u64 position, std::span<const u8> bytes);
   void read(u64 position, std::span<u8> bytes) const;
+
+  Room append_room(u64 size);
 
   template <typename T>
   void append(const std::vector<T>& items) {
@@ -69,6 +91,11 @@ class Scratch {
   }
 
  private:
+  void grow_to(u64 size);
+  /// Calls visit(place, the bytes of the range before it).
+  template <typename Visit>
+  void for_each_place(u64 position, u64 size, const Visit& visit) const;
+
   ScratchSpace* space_;
   std::vector<ScratchSpace::Extent> extents_;
   u64 size_ = 0;

@@ -24,10 +24,13 @@ void Session::trace(std::span<const RayQuery> rays, std::span<RayAnswer> answers
                                  u64{plan.first_launch_blocks} * BLOCK_PIXELS * 4});
   const cl::Buffer query_buffer = context.allocate(batch * sizeof(RayQuery));
   const cl::Buffer answer_buffer = context.allocate(batch * sizeof(RayAnswer));
+  const cl::Buffer runs_taken = context.allocate(sizeof(u32));
+  context.queue.enqueueFillBuffer(runs_taken, u32{0}, 0, sizeof(u32));
   cl::Kernel kernel(program, "answer_queries");
   const u32 argument = residency.bind(kernel, true);
   kernel.setArg(argument, query_buffer);
   kernel.setArg(argument + 1, answer_buffer);
+  kernel.setArg(argument + 3, runs_taken);
   for (size_t first = 0; first < rays.size(); first += batch) {
     const size_t count = std::min(batch, rays.size() - first);
     context.queue.enqueueWriteBuffer(query_buffer, CL_TRUE, 0, count * sizeof(RayQuery),

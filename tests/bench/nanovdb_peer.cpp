@@ -12,14 +12,12 @@ nanovdb::GridHandle<> grid_of(const OctreeFile& file) {
   builder.setChecksum(nanovdb::ChecksumMode::Disable);
   builder.setStats(nanovdb::StatsMode::BBox);
   auto accessor = builder.getAccessor();
-  TreeVisitor visitor;
-  visitor.leaf = [&](const Leaf& leaf) {
+  for_each_leaf(file, [&](const Leaf& leaf) {
     for_each_bit(leaf.mask, [&](u32 bit) {
       const glm::ivec3 voxel = leaf.corner + child_coordinates(bit);
       accessor.setValue(nanovdb::Coord(voxel.x, voxel.y, voxel.z), 1.0F);
     });
-  };
-  walk_tree(file, visitor);
+  });
   return builder.getHandle<>();
 }
 

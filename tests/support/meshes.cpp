@@ -121,8 +121,7 @@ Voxels voxels_of(const OctreeFile& file) {
   Reporter silent;
   verify(file, silent);
   Voxels voxels;
-  TreeVisitor visitor;
-  visitor.leaf = [&](const Leaf& leaf) {
+  for_each_leaf(file, [&](const Leaf& leaf) {
     for_each_bit(leaf.mask, [&](u32 bit) {
       const glm::ivec3 at = leaf.corner + child_coordinates(bit);
       auto& values = voxels[{at.x, at.y, at.z}];
@@ -130,8 +129,7 @@ Voxels voxels_of(const OctreeFile& file) {
       for (u32 channel = 1; channel < leaf.channels; ++channel)
         values[channel] = leaf.value(bit, channel);
     });
-  };
-  walk_tree(file, visitor);
+  });
   return voxels;
 }
 
