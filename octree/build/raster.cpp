@@ -26,7 +26,14 @@ double difference_of_products(double a, double b, double c, double d) {
 
 double slope(double rise, double run) { return run > 0 ? rise / run : 0; }
 
-CellBox shifted(const CellBox& box, int shift) { return {box.low >> shift, box.high >> shift}; }
+// A triangle touches every voxel of its box if that is a single row, and no side of the grid cuts
+// it.
+bool fills_box(const CellBox& box, const glm::ivec3& resolution) {
+  const glm::ivec3 extent = box.extent();
+  return extent.x + extent.y + extent.z == largest(extent) + 2 && !box.is_empty() &&
+         glm::all(glm::greaterThan(box.low, glm::ivec3(0))) &&
+         glm::all(glm::lessThan(box.high, resolution - 1));
+}
 
 int child_shift(const Cube& cube) { return 2 * static_cast<int>(cube.level); }
 
@@ -34,7 +41,7 @@ int child_shift(const Cube& cube) { return 2 * static_cast<int>(cube.level); }
 std::optional<u64> small_box_mask(const CellBox& voxels, const Cube& cube) {
   const CellBox inside = voxels.within(cube);
   if (inside.is_empty()) return 0;
-  const CellBox cells = shifted(inside, child_shift(cube));
+  const CellBox cells = inside.shifted(child_shift(cube));
   const glm::ivec3 extent = cells.extent();
   if (extent.x * extent.y * extent.z > 4) return std::nullopt;
   const auto run = [](u64 ones, int count, int stride) { return ones >> (stride * (4 - count)); };
@@ -71,12 +78,14 @@ u64 touched_children(const Corners& corners, const glm::ivec3& resolution, const
 
 TriangleRaster::TriangleRaster(const Corners& corners, const glm::ivec3& resolution)
     : voxels_(voxel_box(corners, resolution)),
+      fills_box_(fills_box(voxels_, resolution)),
       corner_(corners[0]),
       area_vector_(doubled_area_vector(corners)) {
   const int w = largest_axis(glm::abs(area_vector_));
   const int u = w == 0 ? 1 : 0;
   const int v = 3 - w - u;
   axes_ = {u, v, w};
+  if (fills_box_) return;
   if (area_vector_[w] != 0) {
     w_per_u_ = -area_vector_[u] / area_vector_[w];
     w_per_v_ = -area_vector_[v] / area_vector_[w];
@@ -101,7 +110,7 @@ u64 TriangleRaster::touched_children(const Cube& cube) const {
 bool TriangleRaster::find_spans(const Cube& cube, int cell_shift, Spans& spans) const {
   const CellBox inside = voxels_.within(cube);
   if (inside.is_empty()) return false;
-  const CellBox cells = shifted(inside, cell_shift);
+  const CellBox cells = inside.shifted(cell_shift);
   spans.first_v = cells.low[axes_.y];
   spans.last_v = cells.high[axes_.y];
   u_of_v_.find_spans(cube, cell_shift, cells, spans.u_of_v);

@@ -20,6 +20,7 @@ struct CellBox {
 
   [[nodiscard]] bool is_empty() const { return glm::any(glm::lessThan(high, low)); }
   [[nodiscard]] glm::ivec3 extent() const { return high - low + 1; }
+  [[nodiscard]] CellBox shifted(int shift) const { return {low >> shift, high >> shift}; }
   [[nodiscard]] CellBox within(const Cube& cube) const {
     return {glm::max(low - cube.corner, 0), glm::min(high - cube.corner, cube.size() - 1)};
   }
@@ -47,6 +48,7 @@ class TriangleRaster {
   /// visit(u, v, first w, last w) for each column of touched cells. The range may be empty.
   template <typename Visit>
   void for_each_column(const Cube& cube, int cell_shift, const Visit& visit) const {
+    if (fills_box_) return for_each_column_of_box(voxels_.within(cube), cell_shift, visit);
     Spans spans;
     if (!find_spans(cube, cell_shift, spans)) return;
     for (int v = spans.first_v; v <= spans.last_v; ++v) {
@@ -97,9 +99,19 @@ class TriangleRaster {
     double long_slope = 0, first_slope = 0, second_slope = 0;
   };
 
+  template <typename Visit>
+  void for_each_column_of_box(const CellBox& box, int shift, const Visit& visit) const {
+    if (box.is_empty()) return;
+    const auto [low, high] = box.shifted(shift);
+    for (int v = low[axes_.y]; v <= high[axes_.y]; ++v) {
+      for (int u = low[axes_.x]; u <= high[axes_.x]; ++u) visit(u, v, low[axes_.z], high[axes_.z]);
+    }
+  }
+
   bool find_spans(const Cube& cube, int cell_shift, Spans& spans) const;
 
   CellBox voxels_;
+  bool fills_box_;  // as most triangles of a dense mesh do, which then need no outlines
   glm::dvec3 corner_;
   glm::dvec3 area_vector_;
   glm::ivec3 axes_;

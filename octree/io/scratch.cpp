@@ -1,7 +1,10 @@
 #include "octree/io/scratch.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cassert>
+#include <cstdlib>
 #include <cstring>
 
 namespace octavo {
@@ -14,35 +17,42 @@ void ScratchSpace::write(const Place& place, const u8* bytes) const {
   }
 }
 
-ScratchSpace::Extent ScratchSpace::take() {
-  const std::lock_guard lock(mutex_);
-  if (spare_ram_bytes_ >= kExtentBytes) {
-    spare_ram_bytes_ -= kExtentBytes;
-    return {std::make_unique_for_overwrite<std::array<u8, kExtentBytes>>(), 0};
-  }
-  if (!file_) file_.emplace(File::temporary(directory_));
-  if (free_file_positions_.empty()) {
-    // With room for all, giving one back in a destructor cannot fail.
-    free_file_positions_.reserve(std::bit_ceil(file_bytes_ / kExtentBytes + 1));
-    free_file_positions_.push_back(file_bytes_);
+// RAM comes in huge pages, since faults on small ones would take a quarter of a large sort. Each
+// list gets room for all of its extents, so that giving one back in a destructor cannot fail.
+void ScratchSpace::add_extents() {
+  constexpr u64 kSlabBytes = 2 * kMiB;
+  if (const u64 total = (slabs_.size() + 1) * kSlabBytes; total <= ram_bytes_) {
+    free_ram_.reserve(std::bit_ceil(total / kExtentBytes));
+    std::unique_ptr<u8, void (*)(void*)> slab(
+        static_cast<u8*>(std::aligned_alloc(kSlabBytes, kSlabBytes)), std::free);
+    if (!slab) throw std::bad_alloc();
+    madvise(slab.get(), kSlabBytes, MADV_HUGEPAGE);
+    u8* start = slabs_.emplace_back(std::move(slab)).get();
+    for (u64 at = 0; at < kSlabBytes; at += kExtentBytes) free_ram_.push_back({start + at, 0});
+  } else if (free_on_disk_.empty()) {
+    if (!file_) file_.emplace(File::temporary(directory_));
+    free_on_disk_.reserve(std::bit_ceil(file_bytes_ / kExtentBytes + 1));
+    free_on_disk_.push_back({nullptr, file_bytes_});
     file_bytes_ += kExtentBytes;
   }
-  const u64 position = free_file_positions_.back();
-  free_file_positions_.pop_back();
-  return {nullptr, position};
+}
+
+ScratchSpace::Extent ScratchSpace::take() {
+  const std::lock_guard lock(mutex_);
+  if (free_ram_.empty()) add_extents();
+  std::vector<Extent>& free = free_ram_.empty() ? free_on_disk_ : free_ram_;
+  const Extent extent = free.back();
+  free.pop_back();
+  return extent;
 }
 
 void ScratchSpace::give_back(Extent extent) {
   const std::lock_guard lock(mutex_);
-  if (extent.ram) {
-    spare_ram_bytes_ += kExtentBytes;
-  } else {
-    free_file_positions_.push_back(extent.file_position);
-  }
+  (extent.ram != nullptr ? free_ram_ : free_on_disk_).push_back(extent);
 }
 
 Scratch::~Scratch() {
-  for (auto& extent : extents_) space_->give_back(std::move(extent));
+  for (const auto& extent : extents_) space_->give_back(extent);
 }
 
 void Scratch::grow_to(u64 size) {
@@ -60,7 +70,7 @@ void Scratch::for_each_place(u64 position, u64 size, const Visit& visit) const {
   for (u64 done = 0; done < size;) {
     const auto& [ram, file_position] = extents_[(position + done) / kExtentBytes];
     const u64 offset = (position + done) % kExtentBytes;
-    const ScratchSpace::Place place{ram ? ram->data() + offset : nullptr, file_position + offset,
+    const ScratchSpace::Place place{ram != nullptr ? ram + offset : nullptr, file_position + offset,
                                     std::min(size - done, kExtentBytes - offset)};
     visit(place, done);
     done += place.size;

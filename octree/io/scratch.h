@@ -10,14 +10,14 @@
 
 namespace octavo {
 
-/// Room for intermediate data, lent in extents: RAM up to an allowance, then one temporary file
-/// whose extents are reused. Thread-safe.
+/// Room for intermediate data, lent in extents: RAM up to an allowance, then one temporary file.
+/// Extents are reused. Thread-safe.
 class ScratchSpace {
  public:
   static constexpr u64 kExtentBytes = 256 * kKiB;
 
   ScratchSpace(Path directory, u64 ram_bytes)
-      : directory_(std::move(directory)), ram_bytes_(ram_bytes), spare_ram_bytes_(ram_bytes) {}
+      : directory_(std::move(directory)), ram_bytes_(ram_bytes) {}
 
   [[nodiscard]] const Path& directory() const { return directory_; }
   [[nodiscard]] u64 ram_bytes() const { return ram_bytes_; }
@@ -25,7 +25,7 @@ class ScratchSpace {
  private:
   friend class Scratch;
   struct Extent {
-    std::unique_ptr<std::array<u8, kExtentBytes>> ram;
+    u8* ram = nullptr;
     u64 file_position = 0;
   };
 
@@ -37,16 +37,18 @@ class ScratchSpace {
   };
 
   void write(const Place& place, const u8* bytes) const;
+  void add_extents();
   Extent take();
   void give_back(Extent extent);
 
   Path directory_;
   u64 ram_bytes_;
   std::mutex mutex_;
-  u64 spare_ram_bytes_;
+  std::vector<std::unique_ptr<u8, void (*)(void*)>> slabs_;
+  std::vector<Extent> free_ram_;
   std::optional<File> file_;
   u64 file_bytes_ = 0;
-  std::vector<u64> free_file_positions_;
+  std::vector<Extent> free_on_disk_;
 };
 
 /// A growing array of bytes in a ScratchSpace, which must outlive it. Any number of threads may

@@ -100,9 +100,9 @@ TEST(Builder, OctreeLargerThanTheDiskIsRefusedBeforeTheWork) {
 
 TEST(Scratch, ReadsBackAcrossRamAndDiskAndReusesItsExtents) {
   const TempFolder folder;
-  ScratchSpace space(folder.path(), ScratchSpace::kExtentBytes);
+  ScratchSpace space(folder.path(), 2 * kMiB);
   for (u32 round = 0; round < 2; ++round) {
-    std::vector<u32> written(200000);
+    std::vector<u32> written(700000);
     std::iota(written.begin(), written.end(), round);
     Scratch scratch(space);
     scratch.append(written);
