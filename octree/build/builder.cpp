@@ -70,7 +70,8 @@ void write_tree(JobQueue& jobs, const Surfaces& surfaces, Workspace& workspace, 
   const auto voxelise = [&](size_t slot) {
     auto& voxeliser = voxelisers[thread_index()];
     if (!voxeliser) voxeliser = std::make_unique<Voxeliser>(grid, surfaces, header.channels);
-    slots[slot].bricks = voxeliser->run(std::exchange(slots[slot].job, {}));
+    slots[slot].bricks = voxeliser->run(slots[slot].job);
+    slots[slot].job.parts.clear();  // their scratch space is free for others
   };
   const auto pack = [&](size_t slot) {
     const BrickRun bricks = std::exchange(slots[slot].bricks, {});

@@ -10,6 +10,7 @@ namespace octavo {
 namespace {
 
 constexpr size_t kWriteBufferTriangles = 512;
+constexpr size_t kBusyBrickTriangles = 32;
 constexpr size_t kParallelGrain = 2048;
 // A part of one voxel still takes memory, and gives a brick.
 constexpr u64 kVoxelsPerPart = 32;
@@ -142,16 +143,24 @@ JobQueue::Region JobQueue::take_child() {
 // The bucket is free: a spilled region has only spilled regions above it.
 void JobQueue::load_if_small(Region& region) {
   if (!region.spilled || triangle_count(*region.spilled) > bucket_triangles_) return;
-  region.spilled->read_items(0, triangle_count(*region.spilled), bucket_);
+  const size_t count = triangle_count(*region.spilled);
+  bucket_.resize(std::max(bucket_.size(), count));
+  parallel_ranges(count, kParallelGrain, [&](size_t begin, size_t end) {
+    region.spilled->read(begin * sizeof(Triangle),
+                         writable_bytes_of(std::span(bucket_).subspan(begin, end - begin)));
+  });
   region.spilled.reset();
-  region.indices.resize(bucket_.size());
+  region.indices.resize(count);
   std::iota(region.indices.begin(), region.indices.end(), 0);
 }
 
 // A triangle touches at most three voxels in each column along one of the axes.
 u64 JobQueue::voxel_bound(const Region& region) const {
   const auto side = static_cast<u64>(region.cube.size());
-  u64 bound = region.spilled ? side * side * side : 0;
+  // This runs on one thread, and the bound of a busy brick is not worth its time.
+  if (region.spilled || (region.cube.level == 1 && region.indices.size() > kBusyBrickTriangles))
+    return side * side * side;
+  u64 bound = 0;
   for (const Shape* shape : region.shapes) bound += shape->voxel_bound(grid_, region.cube);
   for (const u32 index : region.indices) {
     const glm::ivec3 e =
