@@ -25,7 +25,7 @@ __kernel void answer_queries(SPACE_PARAMETERS, const __global RayQuery* restrict
       if (UINT_IN(rays.shift, lane) != UNUSED)
         ((__global uint4*)answers)[indices[lane]] = answer_of(&space, &rays, &hits, lane);
       UINT_IN(rays.shift, lane) = RETIRED;
-      if (!take_task(&tasks, &indices[lane])) continue;
+      if (!take_scattered_task(&tasks, &indices[lane])) continue;
       const __global RayQuery* query = &queries[indices[lane]];
       const Ray ray = {vload3(0, query->cell), vload3(0, query->offset),
                        vload3(0, query->direction), 0};

@@ -39,3 +39,11 @@ INLINE bool take_task(const Tasks* tasks, u32* task) {
   return *task < tasks->count;
 }
 #endif
+
+// For rays that gain nothing from being beside their neighbours. One counter for the whole GPU ends
+// all groups together. The host clears it.
+INLINE bool take_scattered_task(const Tasks* tasks, u32* task) {
+  if (LANES > 1) return take_task(tasks, task);
+  *task = atomic_inc(tasks->runs_taken);
+  return *task < tasks->count;
+}

@@ -25,7 +25,6 @@ void Session::trace(std::span<const RayQuery> rays, std::span<RayAnswer> answers
   const cl::Buffer query_buffer = context.allocate(batch * sizeof(RayQuery));
   const cl::Buffer answer_buffer = context.allocate(batch * sizeof(RayAnswer));
   const cl::Buffer runs_taken = context.allocate(sizeof(u32));
-  context.queue.enqueueFillBuffer(runs_taken, u32{0}, 0, sizeof(u32));
   cl::Kernel kernel(program, "answer_queries");
   const u32 argument = residency.bind(kernel, true);
   kernel.setArg(argument, query_buffer);
@@ -35,6 +34,7 @@ void Session::trace(std::span<const RayQuery> rays, std::span<RayAnswer> answers
     const size_t count = std::min(batch, rays.size() - first);
     context.queue.enqueueWriteBuffer(query_buffer, CL_TRUE, 0, count * sizeof(RayQuery),
                                      &rays[first]);
+    context.queue.enqueueFillBuffer(runs_taken, u32{0}, 0, sizeof(u32));
     kernel.setArg(argument + 2, static_cast<u32>(count));
     const cl::Event event = context.launch_tasks(kernel, count, kQueryGroupsPerUnit);
     context.queue.enqueueReadBuffer(answer_buffer, CL_TRUE, 0, count * sizeof(RayAnswer),
