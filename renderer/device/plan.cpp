@@ -64,6 +64,8 @@ DevicePlan::DevicePlan(const DeviceInfo& device, const RenderLimits& limits,
   const bool is_gpu = device.kind == DeviceInfo::Kind::kGpu;
   first_launch_blocks =
       std::max(device.compute_units * (is_gpu ? 512 : 256) / rays_per_pass(settings), 1U);
+  // Pixels with several rays drift out of step in a group that lives long.
+  render_groups_per_unit = settings.shading >= Shading::kLit ? 256 : 64;
   loader_threads = static_cast<u32>(
       std::min<u64>(std::max(usable_core_count(), 4U), host_bytes / 8 / kBytesPerLoaderThread));
   staging_pages = static_cast<u32>(std::min(

@@ -71,6 +71,7 @@ struct DevicePlan {
   u32 upload_pages = 0;   // on the device: the most that one round brings
   u32 loader_threads = 0;
   u32 first_launch_blocks = 0;
+  u32 render_groups_per_unit = 0;
 
  private:
   void plan_tiles(u64 most_bytes, u64 host_bytes, const ImageSettings& settings, u64 frames);
