@@ -80,6 +80,9 @@ Tile describe_frame(const Header& header, const Camera& camera, const ImageSetti
   const double scale =
       1 / largest(glm::abs(forward) + glm::abs(right) * widest.x + glm::abs(up) * widest.y);
   const glm::dvec2 depths = depth_range(grid, eye, forward);
+  if (settings.has_depth && !(grid.voxel_size > 1e-30 && depths.y * grid.voxel_size < 1e37))
+    throw Error(
+        "depths are floats, so they need voxels of over 1e-30 units and a view of under 1e37");
 
   store_origin(eye + forward * depths.x, tile.origin_cell, tile.origin);
   store(right * (pixel_size.x + pixel_slope.x * depths.x), tile.origin_per_x);

@@ -1,7 +1,5 @@
 #include "scenes/inputs.h"
 
-#include <fmt/format.h>
-
 #include "octree/io/parallel.h"
 #include "octree/octree_file.h"
 #include "scenes/builtin.h"
@@ -30,6 +28,13 @@ constexpr std::array<std::pair<std::string_view, decltype(&open_obj)>, 16> kImpo
      {".binvox", open_binvox},
      {".octree", open_ooc_svo}}};
 
+decltype(&open_obj) importer_for(const Path& path) {
+  for (const auto& [extension, open] : kImporters) {
+    if (extension == extension_of(path)) return open;
+  }
+  return nullptr;
+}
+
 std::unique_ptr<Source> open_input(const std::string& input, Workspace& workspace) {
   if (input == "builtin:terrain") return make_terrain();
   if (input == "builtin:sponge") return make_sponge();
@@ -41,15 +46,14 @@ std::unique_ptr<Source> open_input(const std::string& input, Workspace& workspac
     throw Error("{} is an octree already, and cannot be built again or joined to others",
                 file.name());
   }
-  std::vector<std::string_view> extensions;
-  for (const auto& [extension, open] : kImporters) {
-    extensions.push_back(extension);
-    if (extension != extension_of(input)) continue;
-    if (file.size() == 0) throw NoGeometry("{} is empty", file.name());
-    return open(input, workspace);
+  const auto open = importer_for(input);
+  if (open == nullptr) {
+    std::string extensions;
+    for (const auto& importer : kImporters) extensions += fmt::format(" {}", importer.first);
+    throw Error("{} is in no format that Octavo reads: names end in{}", file.name(), extensions);
   }
-  throw Error("{} is in no format that Octavo reads: names end in {}", file.name(),
-              fmt::join(extensions, " "));
+  if (file.size() == 0) throw NoGeometry("{} is empty", file.name());
+  return open(input, workspace);
 }
 
 // Voxel models go in voxel for voxel if the grid can be theirs.
@@ -112,9 +116,14 @@ FileBuild::FileBuild(BuildRequest build_request, const Path& output, Reporter& r
 }
 
 Header FileBuild::run(Sources own) {
-  const Header header =
-      build(request, std::move(own), workspace_, output_.file(), output_.path().parent_path(),
-            [&](std::span<const Path> inputs) { output_.refuse_to_replace(inputs); });
+  const auto check_inputs = [&](std::span<const Path> inputs) {
+    output_.refuse_to_replace(inputs);
+    // As after `-o *.obj`.
+    if (importer_for(output_.path()) != nullptr)
+      output_.refuse_to_replace_other_than("an octree file", kMagic);
+  };
+  const Header header = build(request, std::move(own), workspace_, output_.file(),
+                              output_.path().parent_path(), check_inputs);
   output_.commit();
   return header;
 }

@@ -26,8 +26,16 @@ std::string describe(const Box& box) {
                      box.high.z);
 }
 
-Grid grid_for_points(const SourceSet& sources, const Census& census, const BuildOptions& options,
-                     Reporter& reporter) {
+// Beside a mesh that is mere scenery, a cloud still decides the voxels' size, or it would be dust.
+bool is_mostly_points(const SourceSet& sources, const Survey& survey, const Census& census) {
+  constexpr u64 kLeastCloudPoints = 1000;
+  return survey.bounds.is_empty() ||
+         (sources.shapes().empty() &&
+          census.count >= std::max(survey.triangle_count, kLeastCloudPoints));
+}
+
+Grid grid_for_points(const SourceSet& sources, const Census& census, const Box& bounds,
+                     const BuildOptions& options, Reporter& reporter) {
   // A cloud of a few points still gets a picture in which they are apart.
   constexpr double kLeastResolution = 16;
   constexpr double kStrayRatio = 50;
@@ -35,10 +43,11 @@ Grid grid_for_points(const SourceSet& sources, const Census& census, const Build
     return fit_grid(
         options.bounds.value_or(Box{census.bounds.low - *side / 2, census.bounds.high + *side / 2}),
         1, side);
-  const Box box = options.bounds.value_or(census.bounds);
+  const Box box = options.bounds.value_or(bounds);
   const double longest = largest(box.extent());
   const Box core = census.core();
-  if (!options.bounds && longest > kStrayRatio * largest(core.extent()) && core.high != core.low)
+  if (!options.bounds && largest(census.bounds.extent()) > kStrayRatio * largest(core.extent()) &&
+      core.high != core.low)
     reporter.warn(fmt::format(
         "a few points lie far from the rest, nearly all of which are inside --bounds {}",
         describe(core)));
@@ -119,17 +128,17 @@ Header build_octree(const SourceSet& sources, const BuildOptions& options, Works
     Box bounds = survey.bounds;
     bounds.add(census.bounds);
     if (bounds.is_empty()) throw Error("the input has no geometry");
-    const bool is_points_only = survey.bounds.is_empty();
-    const Grid grid = is_points_only ? grid_for_points(sources, census, options, workspace.reporter)
-                                     : fit_grid(options.bounds.value_or(bounds),
-                                                options.resolution.value_or(kDefaultResolution),
-                                                options.voxel_size);
+    const Grid grid =
+        is_mostly_points(sources, survey, census)
+            ? grid_for_points(sources, census, bounds, options, workspace.reporter)
+            : fit_grid(options.bounds.value_or(bounds),
+                       options.resolution.value_or(kDefaultResolution), options.voxel_size);
     const Surfaces surfaces(sources.materials(), survey.is_material_used, workspace.plan,
                             workspace.scratch, workspace.reporter);
     header.set_grid(grid);
     header.up_axis = options.up_axis.value_or(sources.up_axis());
-    header.channels =
-        channel_count(options.attributes, surfaces, !is_points_only || census.wants_normals);
+    header.channels = channel_count(options.attributes, surfaces,
+                                    !survey.bounds.is_empty() || census.wants_normals);
     header.emission_scale = surfaces.emission_scale();
 
     std::vector<const Shape*> shapes = sources.shapes();

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "octree/error.h"
+#include "octree/range.h"
 
 namespace octavo {
 namespace {
@@ -30,9 +30,9 @@ Grid fit_grid(const Box& box, u32 resolution, std::optional<double> voxel_size) 
   }
   Grid grid{box.low, voxel_size.value_or(longest / resolution), {}};
   // Areas are squares of lengths, and must stay within a double.
-  if (!(grid.voxel_size > 1e-100 && grid.voxel_size < 1e100 && longest < 1e100)) {
-    throw Error("cannot fit voxels of size {} to geometry of size {}", grid.voxel_size, longest);
-  }
+  constexpr Range kSizes{1e-100, 1e100};
+  if (longest > 0) kSizes.expect(longest, "the size of the geometry");
+  kSizes.expect(grid.voxel_size, "the size of a voxel");
   const glm::dvec3 counts = glm::ceil(grid.to_voxels(box.high) - snap_distances(grid));
   if (largest(counts) > kMaxResolution) {
     throw Error(

@@ -139,6 +139,16 @@ void OutputFile::refuse_to_replace(std::span<const Path> inputs) const {
   }
 }
 
+void OutputFile::refuse_to_replace_other_than(std::string_view kind,
+                                              std::span<const u8> start) const {
+  if (!std::filesystem::exists(path_)) return;
+  std::vector<u8> found(start.size());
+  found.resize(File::open(path_).read_some(0, found));
+  if (!std::equal(found.begin(), found.end(), start.begin()))
+    throw Error("{} is not {}, and would be lost: choose another name, or remove it", file_.name(),
+                kind);
+}
+
 void OutputFile::remove_unfinished() {
   for (const auto& entry : unfinished_names) {
     if (const char* name = entry.load()) unlink(name);

@@ -32,6 +32,9 @@ class OutputFile {
   /// Throws if committing would replace one of `inputs`, under whatever name.
   void refuse_to_replace(std::span<const Path> inputs) const;
 
+  /// Throws if committing would replace a file that does not begin as a `kind` does, with `start`.
+  void refuse_to_replace_other_than(std::string_view kind, std::span<const u8> start) const;
+
   /// For a signal handler. Only file systems without nameless files (NFS) have any to remove.
   static void remove_unfinished();
 

@@ -113,8 +113,16 @@ void Renderer::render(std::span<const Camera> cameras,
   State& state = *state_;
   const ImageSettings& settings = state.settings;
   std::vector<octavo::Camera> placed;
-  for (const Camera& camera : cameras)
-    placed.push_back(Rig(wish_of(camera), state.octree->file, {}, settings.size).single());
+  for (const Camera& camera : cameras) {
+    try {
+      const octavo::Camera own =
+          Rig(wish_of(camera), state.octree->file, {}, settings.size).single();
+      describe_frame(state.octree->file.header(), own, settings);
+      placed.push_back(own);
+    } catch (const Error& cause) {
+      throw Error("camera {}: {}", placed.size(), cause.what());
+    }
+  }
   state.reporter.begin_phase("rendering", placed.size() * settings.pixel_count() * settings.samples,
                              "samples");
   std::map<size_t, octavo::Image> unfinished;

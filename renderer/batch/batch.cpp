@@ -20,7 +20,10 @@ std::string digest(std::span<const u8> bytes) {
 // It also makes sure that every camera has an image, before anything is written.
 Json settings_of(const OctreeFile& file, const Dataset& dataset, const ImageSettings& settings,
                  u64 memory_bytes) {
-  const LookData look(file, settings, memory_bytes);
+  // The look depends on the samples, which a message should blame by themselves.
+  ImageSettings for_light = settings;
+  for_light.samples = for_light.default_samples();
+  const LookData look(file, for_light, memory_bytes);
   std::string cameras;
   for (const NamedCamera& frame : dataset.frames) {
     try {

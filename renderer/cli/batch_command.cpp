@@ -60,15 +60,35 @@ Path nearest_folder(const Path& directory) {
   return folder;
 }
 
+std::set<std::string> given_camera_options(const CLI::App& command) {
+  std::set<std::string> names = {"--eye", "--target", "--camera-up", "--fov", "--ortho"};
+  std::erase_if(names, [&](const std::string& name) { return command.count(name) == 0; });
+  return names;
+}
+
+// Keyframes place their cameras, and other files give them lenses too. A scene file may have both
+// a camera and cameras, so this is for what was typed.
+void refuse_unused(const std::set<std::string>& options, const CameraFile& file) {
+  for (const std::string& name : options) {
+    if (name == "--eye" || name == "--target" || file.cameras[0].camera.lens)
+      throw CLI::ValidationError(name, "the cameras of --cameras have their own");
+  }
+}
+
 void batch(BatchArguments& arguments) {
   const Stopwatch stopwatch;
+  const std::set<std::string> typed = given_camera_options(*arguments.command);
   arguments.settle();
   if (arguments.orbit_count + arguments.sphere_count == 0 && arguments.camera_source.empty())
     throw CLI::RequiredError("One of --orbit, --sphere and --cameras");
   std::vector<LayerFile> layers = arguments.layers(arguments.format);
   BatchRequest& request = arguments.batch;
   // A fault in the cameras should not wait for a long build.
-  if (!arguments.camera_source.empty()) request.inputs = read_camera_file(arguments, 1).files;
+  if (!arguments.camera_source.empty()) {
+    const CameraFile cameras = read_camera_file(arguments, 1);
+    refuse_unused(typed, cameras);
+    request.inputs = cameras.files;
+  }
   request.devices =
       choose_devices(list_devices(), arguments.device, request.shard.index_on_machine);
 
@@ -83,7 +103,7 @@ void batch(BatchArguments& arguments) {
   if (!arguments.stats_path.empty()) {
     std::error_code reported_later;
     std::filesystem::create_directories(arguments.output, reported_later);
-    stats_file.emplace(arguments.stats_path).refuse_to_replace(request.inputs);
+    check_stats_file(stats_file.emplace(arguments.stats_path), request.inputs);
   }
   request.directory = arguments.output;
   request.settings = arguments.settings;

@@ -63,7 +63,12 @@ int run_command_line(CLI::App& app, int argc, char** argv) {
   handle_signals();
   std::set_terminate(end_on_uncaught_failure);
   try {
-    app.parse(argc, argv);
+    std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+    if (!words.empty() && words[0] == "help") {
+      words.erase(words.begin());
+      words.emplace_back("--help");
+    }
+    app.parse(std::vector(words.rbegin(), words.rend()));
     if (app.get_subcommands().empty()) throw CLI::RequiredError("A command");
     if (std::fflush(stdout) != 0) throw_system_error("write", "the standard output");
     return 0;

@@ -90,6 +90,13 @@ u64 DrawingArguments::memory_bytes() const {
   return request.memory_bytes.value_or(usable_memory_bytes() / 2);
 }
 
+void check_stats_file(const OutputFile& file, std::span<const Path> inputs) {
+  constexpr std::string_view kStart = "{\n  \"device\"";
+  file.refuse_to_replace(inputs);
+  if (extension_of(file.path()) != ".json")
+    file.refuse_to_replace_other_than("a file of --stats", bytes_of(std::span(kStart)));
+}
+
 Json stats_json(std::span<const DeviceInfo> devices, std::span<const RenderStats> stats,
                 const OctreeFile& file) {
   std::string names;

@@ -40,6 +40,9 @@ struct DrawingArguments {
   double depth_scale = LayerFile::kDefaultDepthScale;
 };
 
+/// Throws if the file of --stats would replace an input, or looks like one that was meant to be.
+void check_stats_file(const OutputFile& file, std::span<const Path> inputs);
+
 /// The sums over the devices.
 Json stats_json(std::span<const DeviceInfo> devices, std::span<const RenderStats> stats,
                 const OctreeFile& file);

@@ -23,8 +23,13 @@ std::vector<double> parse_numbers(std::string text, size_t count, char separator
   const std::string shown = quoted_text(text);
   std::replace(text.begin(), text.end(), separator, ' ');
   std::vector<double> numbers;
-  for (std::string_view rest = text; const auto number = take_number(rest);)
-    numbers.push_back(*number);
+  try {
+    for (std::string_view rest = text; const auto number = take_number(rest);)
+      numbers.push_back(*number);
+  } catch (const Error&) {
+    if (count == 1) throw;
+    numbers.clear();
+  }
   if (numbers.size() == count) return numbers;
   if (count == 1) throw Error("{} is not a number", shown);
   throw Error("{} is not {} numbers with '{}' between them", shown, count, separator);

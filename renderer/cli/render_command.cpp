@@ -48,6 +48,7 @@ void render(DrawingArguments& arguments) {
   TerminalReporter reporter;
   const auto check_inputs = [&](std::span<const Path> inputs) {
     for (const OutputFile& output : outputs) output.refuse_to_replace(inputs);
+    if (stats_file != nullptr) check_stats_file(*stats_file, inputs);
   };
   const OctreeFile file(
       arguments.open_scene(outputs[0].path().parent_path(), check_inputs, reporter));

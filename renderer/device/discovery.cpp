@@ -6,14 +6,20 @@
 #include <tuple>
 
 #include "octree/error.h"
+#include "octree/io/machine.h"
+#include "octree/units.h"
 #include "renderer/device/opencl.h"
 
 namespace octavo {
 namespace {
 
-constexpr std::string_view kInstallAdvice =
-    "install your GPU's OpenCL driver, or PoCL to render on the CPU (Debian and Ubuntu: "
-    "apt install pocl-opencl-icd)";
+// A driver that has no room to load looks like none at all.
+std::string_view advice() {
+  if (usable_memory_bytes() < kGiB / 2)
+    return "a driver needs more memory than this process may have";
+  return "install your GPU's OpenCL driver, or PoCL to render on the CPU (Debian and Ubuntu: "
+         "apt install pocl-opencl-icd)";
+}
 
 DeviceInfo describe(const cl::Device& device, const cl::Platform& platform, size_t index) {
   DeviceInfo info;
@@ -53,7 +59,7 @@ std::vector<DeviceInfo> list_devices() {
   } catch (const cl::Error&) {
     platforms.clear();
   }
-  if (platforms.empty()) throw Error("no OpenCL platform was found: {}", kInstallAdvice);
+  if (platforms.empty()) throw Error("no OpenCL platform was found: {}", advice());
 
   std::vector<DeviceInfo> found;
   for (const cl::Platform& platform : platforms) {
@@ -70,7 +76,7 @@ std::vector<DeviceInfo> list_devices() {
       continue;  // a driver whose hardware is gone must not hide the others
     }
   }
-  if (found.empty()) throw Error("OpenCL is installed, but has no device: {}", kInstallAdvice);
+  if (found.empty()) throw Error("OpenCL is installed, but has no device: {}", advice());
   return found;
 }
 
@@ -84,11 +90,11 @@ DeviceInfo choose_device(const std::vector<DeviceInfo>& devices, const std::stri
     if (fits && (best == nullptr || rank_of(device) > rank_of(*best))) best = &device;
   }
   if (best != nullptr) return *best;
-  throw Error("no OpenCL device matches --device {}; there is {}{}", wish, fmt::join(names, ", "),
-              wish == "gpu"
-                  ? ". Install the GPU's OpenCL driver; in a container with NVIDIA's, set "
-                    "OCL_ICD_VENDORS=libnvidia-opencl.so.1"
-                  : "");
+  throw Error(
+      "no OpenCL device matches --device {}; the choice is {}{}", wish, fmt::join(names, ", "),
+      wish == "gpu" ? ". Install the GPU's OpenCL driver; in a container with NVIDIA's, set "
+                      "OCL_ICD_VENDORS=libnvidia-opencl.so.1"
+                    : "");
 }
 
 std::vector<DeviceInfo> choose_devices(const std::vector<DeviceInfo>& devices,

@@ -28,6 +28,10 @@ u32 rays_per_pass(const ImageSettings& settings) {
          (settings.shading == Shading::kPath ? 4 : 1);
 }
 
+void expect_at_least(u64 bytes, u64 least, std::string_view option) {
+  if (bytes < least) throw Error("rendering needs a {} of {} or more", option, format_bytes(least));
+}
+
 // Drivers and displays need some of a device. A shared one must leave RAM for the file's cache.
 u64 default_budget(const DeviceInfo& device) {
   const u64 most = device.memory_bytes - device.memory_bytes / 16;
@@ -48,13 +52,9 @@ DevicePlan::DevicePlan(const DeviceInfo& device, const RenderLimits& limits,
   const u64 budget =
       std::min(limits.device_bytes.value_or(default_budget(device)), device.memory_bytes);
   const u64 host_bytes = limits.host_bytes.value_or(usable_memory_bytes() / 2);
-  if (budget < RenderLimits::kMinDeviceBytes || chunk_bytes < RenderLimits::kMinChunkBytes ||
-      host_bytes < RenderLimits::kMinHostBytes) {
-    throw Error("rendering needs {} of device memory, chunks of {} and {} on the host, or more",
-                format_bytes(RenderLimits::kMinDeviceBytes),
-                format_bytes(RenderLimits::kMinChunkBytes),
-                format_bytes(RenderLimits::kMinHostBytes));
-  }
+  expect_at_least(budget, RenderLimits::kMinDeviceBytes, "--device-memory");
+  expect_at_least(chunk_bytes, RenderLimits::kMinChunkBytes, "--chunk-size");
+  expect_at_least(host_bytes, RenderLimits::kMinHostBytes, "--memory");
   if (look_bytes > std::min(budget / 4, device.max_allocation_bytes)) {
     throw Error(
         "the environment map takes {} on the device: use --device-memory {} or more, or a smaller "

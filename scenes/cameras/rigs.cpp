@@ -39,6 +39,9 @@ Camera Rig::single() const {
 
 std::vector<Camera> Rig::orbit(u32 count) const {
   const glm::dvec3 back = -first_.basis().forward;
+  if (count > 1 && glm::length(glm::cross(back, glm::normalize(first_.up))) < 1e-9)
+    throw Error(
+        "an orbit cannot start straight above or below its target: all frames would be the same");
   std::vector<glm::dvec3> directions(count);
   for (u32 index = 0; index < count; ++index) {
     directions[index] =

@@ -108,7 +108,7 @@ TEST(Occupancy, GridPastTheLimitsIsRefused) {
   EXPECT_THAT(error_of([] {
                 build(Mesh().add_box({glm::dvec3(-1e308), glm::dvec3(1e308)}), {});
               }),
-              testing::HasSubstr("cannot fit"));
+              testing::HasSubstr("is not from 1e-100 to 1e+100"));
 }
 
 }  // namespace

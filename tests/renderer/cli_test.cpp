@@ -99,6 +99,14 @@ TEST_F(Cli, NoOutputReplacesAnInput) {
   expect_failure("octavo render cube.obj -o a.png --stats cube.obj", 1,
                  "would overwrite the input");
   EXPECT_EQ(read_file(folder_ / "cube.obj") + read_file(folder_ / "cube.mtl"), before);
+  folder_.write("other.obj", "model");
+  expect_failure("octavo build -o other.obj cube.obj", 1, "other.obj is not an octree file");
+  expect_failure("octavo render --stats other.obj cube.obj -o a.png", 1, "would be lost");
+  EXPECT_EQ(read_file(folder_ / "other.obj"), "model");
+  for (int round = 0; round < 2; ++round) {
+    output_of("octavo build cube.obj -o a.octree --resolution 4");
+    output_of("octavo render a.octree -o a.png --size 4x4 --stats s.txt");
+  }
   folder_.write_png("cube.png", 2, [](int, int) { return ~0U; });
   folder_.write("cube.mtl", "newmtl red\nmap_Kd cube.png\n");
   expect_failure("octavo render cube.obj -o cube.png", 1, "would overwrite the input");
@@ -115,6 +123,19 @@ TEST_F(Cli, WrongUsageExitsWithTwoAndNamesTheOption) {
   }
 }
 
+TEST_F(Cli, WhatWouldGiveAnotherPictureThanWasAskedForIsRefused) {
+  folder_.write("keys.json", R"({"keyframes": [{"eye": [3, 2, 1], "target": [0, 0, 0]}, {}]})");
+  expect_failure("octavo batch cube.obj -o b --cameras keys.json --eye 1,2,3", 2,
+                 "--eye: the cameras");
+  expect_failure("octavo batch cube.obj -o b --resolution 4 --orbit 4 --eye 0,9,0 --target 0,0,0",
+                 1, "straight above");
+  folder_.write("vast.obj", "v 0 0 0\nv 1e39 0 0\nv 0 1e39 0\nf 1 2 3\n");
+  const Outcome outcome =
+      run(folder_, "octavo render vast.obj -o a.png --resolution 4 --aov depth");
+  EXPECT_EQ(outcome.code, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("depths are floats"));
+}
+
 TEST_F(Cli, AMisspeltWordGetsASuggestion) {
   expect_failure("octavo rendr cube.obj", 2, "did you mean render?");
   expect_failure("octavo build cube.obj --ouptut a.octavo", 2, "did you mean --output?");
@@ -125,6 +146,7 @@ TEST_F(Cli, AMisspeltWordGetsASuggestion) {
 }
 
 TEST_F(Cli, EachCommandHasHelpWithAnExample) {
+  EXPECT_EQ(output_of("octavo help render"), output_of("octavo render --help"));
   EXPECT_EQ(output_of("octavo --version"), "octavo " OCTAVO_VERSION "\n");
   for (const std::string command :
        {"build", "info", "verify", "export", "render", "batch", "devices"})

@@ -151,6 +151,25 @@ TEST_F(Formats, ACloudClosesUpIntoASurfaceByDefault) {
   EXPECT_GE(side, 33U);
 }
 
+TEST_F(Formats, ABallOfPointsIsSmoothAllOverAndStaysClosedBesideAFloor) {
+  constexpr int kCount = 20000;
+  std::string rows;
+  for (int index = 0; index < kCount; ++index) {
+    const double y = 1 - (2 * index + 1.0) / kCount;
+    const double radius = std::sqrt(1 - y * y);
+    rows += fmt::format("{} {} {}\n", radius * std::cos(index * 2.39996323), y,
+                        radius * std::sin(index * 2.39996323));
+  }
+  BuildRequest request = request_for(folder_.write("ball.xyz", rows));
+  const Header alone = build_file(request, folder_ / "a.octavo", warnings_);
+  for (const auto& [key, values] : voxels_of(File::open(folder_ / "a.octavo")))
+    ASSERT_NE(values[CHANNEL_NORMAL], NO_NORMAL);
+  request.inputs.push_back(
+      folder_.write("floor.obj", "v -3 -1 -3\nv 3 -1 -3\nv 0 -1 3\nf 1 2 3\n"));
+  EXPECT_NEAR(build_file(request, folder_ / "a.octavo", warnings_).voxel_size / alone.voxel_size, 1,
+              0.05);
+}
+
 TEST_F(Formats, MeshesAreTheSameInEveryFormat) {
   const Colors expected = read("a.obj", "v 1 1 1\nv 7 2 3\nv 2 6 5\nf 1 2 3\n");
   ASSERT_GT(expected.size(), 20U);

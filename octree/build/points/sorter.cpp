@@ -152,6 +152,7 @@ std::unique_ptr<VoxelList> sort_points(const SourceSet& sources, const Grid& gri
   std::vector<Slot> slots(pipeline_slot_count());
   std::vector<Buffers> buffers(thread_count());
   SpeckRun all(workspace.scratch);
+  u64 bare_count = 0;
   size_t next = 0;
   const auto merge = [&](size_t slot) {
     Buffers& own = buffers[thread_index()];
@@ -162,12 +163,13 @@ std::unique_ptr<VoxelList> sort_points(const SourceSet& sources, const Grid& gri
   };
   const auto append = [&](size_t slot) {
     all.append(slots[slot].voxels);
+    for (const Speck& voxel : slots[slot].voxels) bare_count += u64{voxel.normal == NO_NORMAL};
     workspace.reporter.advance(1);
   };
   workspace.reporter.begin_phase("merging points", cuts.size() - 1, "slices");
   run_pipeline([&](size_t slot) { return (slots[slot].slice = next++) + 1 < cuts.size(); },
                {{Stage::kParallel, merge}, {Stage::kInOrder, append}});
-  return std::make_unique<VoxelList>(std::move(all), grid.box());
+  return std::make_unique<VoxelList>(std::move(all), bare_count, grid.box());
 }
 
 }  // namespace octavo

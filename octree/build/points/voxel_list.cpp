@@ -20,8 +20,11 @@ void SpeckRun::append(const std::vector<Speck>& more) {
   specks.append(more);
 }
 
-VoxelList::VoxelList(SpeckRun voxels, const Box& bounds)
-    : voxels_(std::move(voxels)), bounds_(bounds), serial_(++lists_made) {}
+VoxelList::VoxelList(SpeckRun voxels, u64 bare_count, const Box& bounds)
+    : voxels_(std::move(voxels)),
+      borrows_normals_(bare_count < voxels_.size() / 10),
+      bounds_(bounds),
+      serial_(++lists_made) {}
 
 std::span<const Speck> VoxelList::read_step(size_t step) const {
   if (step == voxels_.keys.size()) return {};
@@ -72,18 +75,39 @@ u64 VoxelList::voxel_bound(const Grid& /*grid*/, const Cube& cube) const {
   return find(end_key(cube)).index - find(tree_key(cube.corner)).index;
 }
 
-void VoxelList::fill(const Grid& /*grid*/, const Cube& cube, Brick& brick) const {
+u32 VoxelList::normal_beside(const Grid& grid, const glm::ivec3& voxel) const {
+  for (int face = 0; face < 6; ++face) {
+    glm::ivec3 beside = voxel;
+    const int along = beside[face / 2] += face % 2 * 2 - 1;
+    if (along < 0 || along == grid.resolution[face / 2]) continue;
+    const std::span<const Speck> rest = find(tree_key(beside)).rest;
+    if (!rest.empty() && rest[0].key == tree_key(beside) && rest[0].normal != NO_NORMAL)
+      return rest[0].normal;
+  }
+  return NO_NORMAL;
+}
+
+void VoxelList::fill(const Grid& grid, const Cube& cube, Brick& brick) const {
   const Srgb& srgb = Srgb::tables();
+  const auto add = [&](const Speck& voxel) {
+    brick.add(voxel.index_in_brick(),
+              {srgb.to_linear(voxel.color) + Float4{0, 0, 0, 1}, unpack_normal(voxel.normal) / 127},
+              (voxel.color & Speck::kIsExact) != 0);
+  };
+  std::vector<Speck> bare;  // for later, since another search would replace `rest`
   const u64 end = end_key(cube);
-  for (auto rest = find(tree_key(cube.corner)).rest; !rest.empty();
-       rest = find(rest.back().key + 1).rest) {
-    for (const Speck& voxel : rest) {
-      if (voxel.key >= end) return;
-      brick.add(
-          voxel.index_in_brick(),
-          {srgb.to_linear(voxel.color) + Float4{0, 0, 0, 1}, unpack_normal(voxel.normal) / 127},
-          (voxel.color & Speck::kIsExact) != 0);
-    }
+  for (auto rest = find(tree_key(cube.corner)).rest;
+       !rest.empty() && rest[0].key<end; rest = rest.size()> 1 ? rest.subspan(1)
+                                                               : find(rest[0].key + 1).rest) {
+    const Speck& voxel = rest[0];
+    const bool borrows =
+        borrows_normals_ && voxel.normal == NO_NORMAL && (voxel.color & Speck::kIsExact) == 0;
+    borrows ? bare.push_back(voxel) : add(voxel);
+  }
+  for (Speck& voxel : bare) {
+    const Float4 inside = Brick::coordinates_of(voxel.index_in_brick());
+    voxel.normal = normal_beside(grid, cube.corner + glm::ivec3(inside[0], inside[1], inside[2]));
+    add(voxel);
   }
 }
 

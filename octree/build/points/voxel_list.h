@@ -22,7 +22,9 @@ struct SpeckRun {
 /// The voxels that points made, as a shape. They are one speck each, in the order of their keys.
 class VoxelList : public Shape {
  public:
-  VoxelList(SpeckRun voxels, const Box& bounds);
+  /// `bare_count` of them have no normal. If those are few, they take one from a neighbour: normals
+  /// are fitted brick by brick, and a surface may only graze a brick.
+  VoxelList(SpeckRun voxels, u64 bare_count, const Box& bounds);
 
   [[nodiscard]] Box bounds() const override { return bounds_; }
   [[nodiscard]] u64 children(const Grid& grid, const Cube& cube) const override;
@@ -38,8 +40,10 @@ class VoxelList : public Shape {
   /// The first voxel whose key is not lower.
   [[nodiscard]] Found find(u64 key) const;
   [[nodiscard]] std::span<const Speck> read_step(size_t step) const;
+  [[nodiscard]] u32 normal_beside(const Grid& grid, const glm::ivec3& voxel) const;
 
   SpeckRun voxels_;
+  bool borrows_normals_;
   Box bounds_;
   u64 serial_;  // tells lists apart in the threads' caches
 };

@@ -106,6 +106,7 @@ class Builder {
   /// Each triangle has three indices into `vertices`.
   void add_mesh(std::span<const Vertex> vertices,
                 std::span<const std::array<std::uint32_t, 3>> triangles);
+  /// Those that are not finite are left out with a warning, as scanners write them for no return.
   void add_points(std::span<const Vertex> points);
   /// Alone, and with no resolution or voxel size, they go in voxel for voxel with exact colours.
   void add_voxels(std::span<const Voxel> voxels);
@@ -124,7 +125,7 @@ struct Camera {
   std::optional<Vector> target{};
   std::optional<Vector> up{};
   std::optional<double> fov_degrees{};   // vertical
-  std::optional<double> ortho_height{};  // makes it orthographic
+  std::optional<double> ortho_height{};  // makes it orthographic, whatever the field of view
 };
 
 enum class Shading { kFlat, kLit, kPath };
