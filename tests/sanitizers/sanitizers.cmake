@@ -4,7 +4,7 @@ list(APPEND test_environment
   # The LLVM inside PoCL replaces the signal stack, and AddressSanitizer would then free that one.
   ASAN_OPTIONS=use_sigaltstack=0
   "LSAN_OPTIONS=suppressions='${here}/leaks.txt':print_suppressions=0"
-  TSAN_OPTIONS=halt_on_error=1)
+  "TSAN_OPTIONS=suppressions='${here}/races.txt':halt_on_error=1")
 
 # Compiled in every build so that it stays in step.
 add_library(plain_threads OBJECT "${here}/plain_threads.cpp")
