@@ -108,7 +108,8 @@ std::vector<cl::Event> FrameLoop::launch(const Blocks& blocks,
   render_kernel_.setArg(round_argument_ + 6, queues_[0]);
   render_kernel_.setArg(round_argument_ + 7, queues_[1]);
   const u64 tasks = (divide_up(suspended_paths_, BLOCK_PIXELS) + blocks.count) * BLOCK_PIXELS;
-  kernels.push_back(context_.launch_tasks(render_kernel_, tasks, plan_.render_groups_per_unit, after));
+  kernels.push_back(
+      context_.launch_tasks(render_kernel_, tasks, plan_.render_groups_per_unit, after));
   residency_.follow_launch();
   return kernels;
 }
