@@ -49,7 +49,7 @@ add_library(octavo_renderer STATIC
 target_compile_definitions(octavo_renderer PUBLIC OCTAVO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(octavo_renderer
   PUBLIC octavo_scenes OpenCL::OpenCL
-  PRIVATE OpenEXR::OpenEXR PkgConfig::octavo_libdeflate PkgConfig::octavo_spng PkgConfig::octavo_stb
+  PRIVATE PkgConfig::octavo_OpenEXR PkgConfig::octavo_libdeflate PkgConfig::octavo_spng PkgConfig::octavo_stb
           PkgConfig::octavo_libxxhash)
 
 add_subdirectory(api)

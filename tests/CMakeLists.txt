@@ -8,7 +8,7 @@ add_library(octavo_test_support STATIC
   support/command.cpp support/pictures.cpp support/rendering.cpp support/temp_folder.cpp)
 target_link_libraries(octavo_test_support
   PUBLIC octavo_test_scenes octavo_renderer GTest::gmock_main nlohmann_json::nlohmann_json
-         OpenEXR::OpenEXR PkgConfig::octavo_stb ${CMAKE_DL_LIBS})
+         PkgConfig::octavo_OpenEXR PkgConfig::octavo_stb ${CMAKE_DL_LIBS})
 target_compile_definitions(octavo_test_support
   PRIVATE OCTAVO_PROGRAMS="$<TARGET_FILE_DIR:octavo>"
   PUBLIC OCTAVO_SOURCES="${PROJECT_SOURCE_DIR}")
