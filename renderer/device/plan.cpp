@@ -28,8 +28,8 @@ u32 rays_per_pass(const ImageSettings& settings) {
          (settings.shading == Shading::kPath ? 4 : 1);
 }
 
-void expect_at_least(u64 bytes, u64 least, std::string_view option) {
-  if (bytes < least) throw Error("rendering needs a {} of {} or more", option, format_bytes(least));
+void expect_at_least(u64 given, u64 least, std::string_view option) {
+  if (given < least) throw Error("rendering needs a {} of {} or more", option, format_bytes(least));
 }
 
 // Drivers and displays need some of a device. A shared one must leave RAM for the file's cache.
