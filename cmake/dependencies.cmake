@@ -1,4 +1,5 @@
 find_package(CLI11 REQUIRED)
+find_package(draco REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(fmt REQUIRED)
 find_package(glm REQUIRED)
@@ -11,6 +12,6 @@ find_package(tinyobjloader REQUIRED)
 
 # These leave variables in the cache, so a prefix keeps them from those of a project that embeds us.
 find_package(PkgConfig REQUIRED)
-foreach(module draco libdeflate libxxhash libzstd OpenEXR spng stb)
+foreach(module libdeflate libxxhash libzstd OpenEXR spng stb)
   pkg_check_modules(octavo_${module} REQUIRED IMPORTED_TARGET ${module})
 endforeach()

@@ -27,13 +27,17 @@ typedef struct {
 #define SPACE_PARAMETERS CHUNK_PARAMETERS, const Scene scene, __local ulong2 *local_memory
 #define PAGING_FIELDS(round_number, marks_use)
 #endif
-#define OPEN_SPACE(round_number, marks_use)             \
-  __local Chunk* chunks = (__local Chunk*)local_memory; \
-  if (get_local_id(0) == 0) {                           \
-    STORE_CHUNKS(chunks, scene.chunk_count)             \
-  }                                                     \
-  barrier(CLK_LOCAL_MEM_FENCE);                         \
+#define OPEN_SPACE_FOR(has_company, round_number, marks_use) \
+  __local Chunk* chunks = (__local Chunk*)local_memory;      \
+  if (get_local_id(0) == 0) {                                \
+    STORE_CHUNKS(chunks, scene.chunk_count)                  \
+  }                                                          \
+  if (has_company) barrier(CLK_LOCAL_MEM_FENCE);             \
   const Space space = {scene, chunks PAGING_FIELDS(round_number, marks_use)}
+#define OPEN_SPACE(round_number, marks_use) OPEN_SPACE_FOR(true, round_number, marks_use)
+// For the kernels that trace rays. With 16 lanes, a group is one work-item and needs no barrier,
+// and the compiler of PoCL 7 overflows its stack on one.
+#define OPEN_RAY_SPACE(round_number, marks_use) OPEN_SPACE_FOR(LANES == 1, round_number, marks_use)
 
 // The one place where an index into the pool splits into a chunk and an offset. It ignores a slab
 // above the index, since a chunk's number has 7 bits. The word `later` words on is in the same
@@ -65,7 +69,8 @@ INLINE Node located(const Space* space, Node node) {
       entry = table[at];
     }
     if (entry.x == NO_PAGE) {
-      entry.zw = as_uint2(LINK_ABSENT);
+      // In halves: Clang folds as_uint2() of a constant into a cast that is not valid SPIR-V.
+      entry.zw = (uint2)(0, (u32)(LINK_ABSENT >> 32));
     } else if (space->marks_use & (entry.y != space->round)) {
       // Only a round's first visitors write, and all of them the same value.
       space->table[at].used_in_round = space->round;

@@ -14,7 +14,7 @@ __kernel void answer_queries(SPACE_PARAMETERS, const __global RayQuery* restrict
                              __global RayAnswer* restrict answers, const u32 count,
                              __global u32* runs_taken) {
   SHARE_TASKS(runs_taken, count);
-  OPEN_SPACE(0, false);
+  OPEN_RAY_SPACE(0, false);
   Rays rays;
   clear_rays(&rays);
   rays.detail.widest_leaf_shift = 2;

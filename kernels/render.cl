@@ -34,7 +34,7 @@ __kernel void render(SPACE_PARAMETERS, const Round round, const __constant Tile*
                      const __global SavedPaths* resumed, __global SavedPaths* suspended) {
   const u32 first_pixel_task = PAGED ? (round.resumed_paths + BLOCK_PIXELS - 1) & -BLOCK_PIXELS : 0;
   SHARE_TASKS(&listed->runs_taken, first_pixel_task + round.block_count * BLOCK_PIXELS);
-  OPEN_SPACE(round.number, true);
+  OPEN_RAY_SPACE(round.number, true);
   if (get_global_id(0) == 0) listed->hard = listed->easy = 0;
   const Launch launch = {{tiles, look, frames}, &round, starts,          resumed, suspended,
                          own_stacks(&space),    tasks,  first_pixel_task};

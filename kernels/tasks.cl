@@ -10,7 +10,7 @@ typedef struct {
   u32 count;
 } Tasks;
 
-// Declares `tasks` at the top of a kernel, before OPEN_SPACE and its barrier.
+// Declares `tasks` at the top of a kernel, before OPEN_RAY_SPACE and its barrier.
 #define SHARE_TASKS(runs_taken, count)       \
   __local u32 taken_tasks;                   \
   if (get_local_id(0) == 0) taken_tasks = 0; \

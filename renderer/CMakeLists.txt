@@ -31,6 +31,7 @@ add_library(octavo_renderer STATIC
   device/residency.cpp
   device/session.cpp
   device/tile_slots.cpp
+  driver_check.cpp
   environment.cpp
   images/exr_encoder.cpp
   images/frame_files.cpp

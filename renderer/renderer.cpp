@@ -2,6 +2,7 @@
 
 #include "octree/io/machine.h"
 #include "renderer/device/session.h"
+#include "renderer/driver_check.h"
 #include "renderer/shot_cutter.h"
 
 namespace octavo {
@@ -34,9 +35,13 @@ void Renderer::close_session() {
 }
 
 void Renderer::with_session(const std::function<void(Session&)>& work) {
+  const auto check = [this](const Context& context, const cl::Program& program) {
+    check_driver(device_, context, program, settings_, plan_.is_paged);
+  };
   while (true) {
     try {
-      if (!session_) session_ = std::make_unique<Session>(device_, plan_, settings_, look_, file_);
+      if (!session_)
+        session_ = std::make_unique<Session>(device_, plan_, settings_, look_, file_, check);
       return work(*session_);
     } catch (const cl::Error& failure) {
       close_session();
@@ -61,9 +66,11 @@ void Renderer::with_session(const std::function<void(Session&)>& work) {
 
 void Renderer::render(const ShotSource& next_shot, const Sink& sink) {
   ShotCutter cutter(file_.header(), settings_, next_shot);
+  // Depth alone takes the ray through the pixel's centre, and no samples.
+  const u32 rays_per_pixel = settings_.shading == Shading::kNone ? 1 : settings_.samples;
   const auto deliver = [&](TilePixels tile) {
     tile.is_last = cutter.finish(tile);
-    if (tile.is_last) closed_.rays += u64{tile.shot_size.x} * tile.shot_size.y * settings_.samples;
+    if (tile.is_last) closed_.rays += u64{tile.shot_size.x} * tile.shot_size.y * rays_per_pixel;
     sink(tile);
   };
   with_session([&](Session& session) {

@@ -42,5 +42,5 @@ add_library(octavo_scenes STATIC
   words.cpp)
 target_link_libraries(octavo_scenes
   PUBLIC octavo_octree nlohmann_json::nlohmann_json
-  PRIVATE FastFloat::fast_float meshoptimizer::meshoptimizer PkgConfig::octavo_draco
+  PRIVATE FastFloat::fast_float meshoptimizer::meshoptimizer draco::draco
           tinyobjloader::tinyobjloader_double ${CMAKE_DL_LIBS})

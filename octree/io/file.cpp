@@ -1,12 +1,14 @@
 #include "octree/io/file.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
+#include <utility>
 
 #include "octree/error.h"
 
@@ -29,6 +31,12 @@ File File::temporary(const Path& directory) {
   const int descriptor = mkostemp(pattern.data(), O_CLOEXEC);
   if (descriptor < 0) throw_system_error("create", name);
   unlink(pattern.c_str());
+  return {descriptor, name};
+}
+
+File File::in_memory(const char* name) {
+  const int descriptor = memfd_create(name, MFD_CLOEXEC);
+  if (descriptor < 0) throw_system_error("create", name);
   return {descriptor, name};
 }
 

@@ -34,6 +34,8 @@ class File {
   static File open(const Path& path);
   /// A file without a name, which goes away with the process however that ends.
   static File temporary(const Path& directory);
+  /// The same in RAM, for small files. Messages call it `name`.
+  static File in_memory(const char* name);
 
   File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
   File(File&& other) noexcept;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,6 +20,8 @@ struct DeviceInfo {
   std::string platform;
   std::string driver;
   Kind kind = Kind::kOther;
+  u32 vendor = 0;
+  std::optional<std::array<u32, 4>> pci_address;  // if the driver tells
   u32 compute_units = 0;
   u64 memory_bytes = 0;
   u64 max_allocation_bytes = 0;
@@ -28,15 +31,16 @@ struct DeviceInfo {
   [[nodiscard]] const char* kind_name() const;
 };
 
-/// All devices that can build kernels. Throws, saying what to install, if there is none.
+/// All devices that can build OpenCL C 1.2. Throws, saying what to install, if there is none.
 std::vector<DeviceInfo> list_devices();
 
 /// `wish` is "gpu", "cpu", an index, or "all" or empty for the best GPU and failing that the best
 /// other.
 DeviceInfo choose_device(const std::vector<DeviceInfo>& devices, const std::string& wish);
 
-/// "all" is every GPU, or every device if there is none. Any other wish is one device. With `turn`,
-/// and no wish for a certain device, GPUs like the best one take turns.
+/// "all" is every GPU, or every device if there is none; hardware that two drivers expose counts
+/// once. Any other wish is one device. With `turn`, and no wish for a certain device, GPUs like the
+/// best one take turns.
 std::vector<DeviceInfo> choose_devices(const std::vector<DeviceInfo>& devices,
                                        const std::string& wish, std::optional<u32> turn = {});
 

@@ -5,16 +5,25 @@ namespace {
 
 constexpr u32 kQueryGroupsPerUnit = 16;
 
+cl::Program checked_program(const Context& context, const Variant& variant,
+                            const Session::ProgramCheck& check) {
+  cl::Program program = context.build_program(variant);
+  check(context, program);
+  return program;
+}
+
 }  // namespace
 
 Session::Session(const DeviceInfo& device, const DevicePlan& device_plan,
-                 const ImageSettings& settings, const LookData& look, const OctreeFile& file)
+                 const ImageSettings& settings, const LookData& look, const OctreeFile& file,
+                 const ProgramCheck& check)
     : plan(device_plan),
       max_allocation_bytes(device.max_allocation_bytes),
       context(device),
-      program(context.build_program({plan.is_paged, static_cast<u32>(settings.kernel_shading()),
-                                     settings.lod_pixels > 0, look.has_lights(),
-                                     settings.has_distortion})),
+      program(checked_program(context,
+                              {plan.is_paged, static_cast<u32>(settings.kernel_shading()),
+                               settings.lod_pixels > 0, look.has_lights(), settings.has_distortion},
+                              check)),
       device_seconds(since_start.seconds()),
       residency(context, plan, program, file),
       loop(context, plan, program, look, residency) {}

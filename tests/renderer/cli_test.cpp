@@ -198,7 +198,7 @@ TEST_F(Cli, MissingDriversSayWhatToInstall) {
   expect_failure(without + " octavo devices", 1, "no OpenCL platform was found: install");
   const std::string pocl = "env -u OCL_ICD_FILENAMES OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd";
   expect_failure(pocl + " POCL_DEVICES=none octavo render cube.obj -o a.png", 1,
-                 "has no device: install");
+                 "has no device for OpenCL C 1.2: install");
   expect_failure(pocl + " octavo render cube.obj -o a.png --device gpu", 1,
                  "no OpenCL device matches --device gpu");
   const Json devices = Json::parse(output_of(pocl + " POCL_MEMORY_LIMIT=1 octavo devices --json"));
@@ -224,6 +224,8 @@ TEST_F(Cli, AnInterruptedBuildLeavesTheEarlierFileAndNothingElse) {
 }
 
 TEST_F(Cli, RendersAreCleanUnderOclgrind) {
+  if (run(folder_, {"sh", "-c", "command -v oclgrind"}).code != 0)
+    GTEST_SKIP() << "Oclgrind is not installed";
   output_of("octavo build builtin:terrain -o t.octavo --resolution 900");
   const std::string render =
       " --log log.txt octavo render t.octavo -o a.png --size 20x12 --samples 2 --aov depth,normal "

@@ -1,19 +1,25 @@
 #include <dlfcn.h>
 
+#include <mutex>
+
 #include "renderer/device/context.h"
 #include "tests/support/rendering.h"
 #include "tests/support/temp_folder.h"
 
 namespace {
 
-// This program's own clCreateBuffer and clEnqueueNDRangeKernel stand in front of the loader's, to
-// enforce limits and inject the failures that PoCL never has.
+// This program's own OpenCL calls stand in front of the loader's, to enforce limits and inject the
+// failures that PoCL never has.
 struct Faults {
   size_t max_allocation_bytes = std::numeric_limits<size_t>::max();
-  size_t allocated_bytes = 0;
+  std::map<cl_mem, size_t> buffers;  // that are alive
+  size_t most_allocated_bytes = 0;
+  bool skips_rendering = false;
+  std::string language_version;
   int launches_until_failure = -1;
   cl_int launch_failure = CL_MEM_OBJECT_ALLOCATION_FAILURE;
 } faults;
+std::mutex buffers_mutex;
 
 template <typename Function>
 Function* in_loader(const char* name) {
@@ -29,9 +35,31 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void*
     *errcode_ret = CL_INVALID_BUFFER_SIZE;
     return nullptr;
   }
-  if ((flags & CL_MEM_ALLOC_HOST_PTR) == 0) faults.allocated_bytes += size;
-  return in_loader<decltype(clCreateBuffer)>("clCreateBuffer")(context, flags, size, host_ptr,
-                                                               errcode_ret);
+  cl_mem buffer = in_loader<decltype(clCreateBuffer)>("clCreateBuffer")(context, flags, size,
+                                                                        host_ptr, errcode_ret);
+  if ((flags & CL_MEM_ALLOC_HOST_PTR) != 0) return buffer;
+  const std::scoped_lock lock(buffers_mutex);
+  faults.buffers[buffer] = size;
+  size_t total = 0;
+  for (const auto& [one, bytes] : faults.buffers) total += bytes;
+  faults.most_allocated_bytes = std::max(faults.most_allocated_bytes, total);
+  clSetMemObjectDestructorCallback(
+      buffer,
+      [](cl_mem gone, void*) {
+        const std::scoped_lock callback_lock(buffers_mutex);
+        faults.buffers.erase(gone);
+      },
+      nullptr);
+  return buffer;
+}
+
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
+                       void* param_value, size_t* param_value_size_ret) {
+  const cl_int status = in_loader<decltype(clGetDeviceInfo)>("clGetDeviceInfo")(
+      device, param_name, param_value_size, param_value, param_value_size_ret);
+  if (param_name == CL_DEVICE_OPENCL_C_VERSION && param_value != nullptr)
+    faults.language_version.copy(static_cast<char*>(param_value), param_value_size - 1);
+  return status;
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
@@ -40,6 +68,9 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
                               const cl_event* event_wait_list, cl_event* event) {
   if (faults.launches_until_failure >= 0 && faults.launches_until_failure-- == 0)
     return faults.launch_failure;
+  if (faults.skips_rendering && work_dim == 1)
+    return clEnqueueMarkerWithWaitList(command_queue, num_events_in_wait_list, event_wait_list,
+                                       event);
   return in_loader<decltype(clEnqueueNDRangeKernel)>("clEnqueueNDRangeKernel")(
       command_queue, kernel, work_dim, global_work_offset, global_work_size, local_work_size,
       num_events_in_wait_list, event_wait_list, event);
@@ -85,8 +116,8 @@ TEST_F(Device, AnAllocationCapThatIsNoPowerOfTwoIsKept) {
 TEST_F(Device, TheBudgetCoversEveryBuffer) {
   const Rendered rendered = render(busy_scene(), busy_views(), settings_, paged(6 * kMiB));
   EXPECT_TRUE(rendered.images == expected_);
-  EXPECT_EQ(faults.allocated_bytes, rendered.stats.device_bytes);
-  EXPECT_LE(faults.allocated_bytes, 6 * kMiB);
+  EXPECT_EQ(faults.most_allocated_bytes, rendered.stats.device_bytes);
+  EXPECT_LE(faults.most_allocated_bytes, 6 * kMiB);
 }
 
 TEST_F(Device, AFailedAllocationLeadsToASmallerPool) {
@@ -113,6 +144,42 @@ TEST_F(Device, OtherFailuresNameTheDeviceAndTheCall) {
   faults.max_allocation_bytes = 0;
   EXPECT_THAT(error_of([&] { render(busy_scene(), busy_views(), settings_); }),
               HasSubstr("no memory to spare"));
+}
+
+TEST_F(Device, ADriverThatDrawsNothingIsCaughtAndNamed) {
+  faults.skips_rendering = true;
+  for (const RenderLimits& limits : {resident(), paged({})}) {
+    EXPECT_THAT(error_of([&] { render(busy_scene(), busy_views(), settings_, limits); }),
+                HasSubstr(test_device().driver + ") draws a known scene wrongly"));
+  }
+}
+
+TEST_F(Device, OneBelowOpenClC12IsSkipped) {
+  faults.language_version = "OpenCL C 1.1";
+  EXPECT_THAT(error_of(list_devices), HasSubstr("no device for OpenCL C 1.2"));
+  faults.language_version = "OpenCL C 2.0";
+  EXPECT_EQ(error_of(list_devices), "no error");
+}
+
+TEST(DeviceChoice, HardwareThatTwoDriversExposeCountsOnce) {
+  std::vector<DeviceInfo> devices;
+  const auto add = [&](const char* platform, u32 vendor, std::optional<u32> bus) {
+    DeviceInfo& device = devices.emplace_back(imagined(DeviceInfo::Kind::kGpu, kGiB, kGiB));
+    device.index = devices.size() - 1;
+    device.platform = platform;
+    device.vendor = vendor;
+    if (bus) device.pci_address = {0, *bus, 0, 0};
+  };
+  add("maker", 1, 10);
+  add("maker", 1, 11);
+  add("mesa", 1, 10);
+  add("mesa", 1, 12);
+  add("older", 1, {});
+  add("older", 2, {});
+  std::vector<size_t> chosen;
+  for (const DeviceInfo& device : choose_devices(devices, "all")) chosen.push_back(device.index);
+  EXPECT_THAT(chosen, testing::ElementsAre(0, 1, 3, 5));
+  EXPECT_EQ(choose_devices(devices, "gpu", 2)[0].index, 0U);
 }
 
 TEST(DeviceChoice, AFailedKernelBuildSaysWhatToDoAndShowsTheLog) {
