@@ -12,6 +12,6 @@ find_package(tinyobjloader REQUIRED)
 
 # These leave variables in the cache, so a prefix keeps them from those of a project that embeds us.
 find_package(PkgConfig REQUIRED)
-foreach(module libdeflate libxxhash libzstd OpenEXR spng stb)
+foreach(module libdeflate libjpeg libtiff-4 libwebp libxxhash libzstd OpenEXR spng stb)
   pkg_check_modules(octavo_${module} REQUIRED IMPORTED_TARGET ${module})
 endforeach()

@@ -25,9 +25,15 @@ add_library(octavo_octree STATIC
   color.cpp
   export.cpp
   format.cpp
+  images/exr_decoder.cpp
+  images/image_reader.cpp
+  images/jpeg_decoder.cpp
+  images/png_decoder.cpp
+  images/stb_decoder.cpp
+  images/tiff_decoder.cpp
+  images/webp_decoder.cpp
   io/file.cpp
   io/file_reader.cpp
-  io/image_reader.cpp
   io/machine.cpp
   io/output_file.cpp
   io/parallel.cpp
@@ -43,4 +49,6 @@ add_library(octavo_octree STATIC
 target_include_directories(octavo_octree PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(octavo_octree
   PUBLIC Threads::Threads fmt::fmt glm::glm
-  PRIVATE PkgConfig::octavo_stb PkgConfig::octavo_libxxhash PkgConfig::octavo_libzstd TBB::tbb)
+  PRIVATE PkgConfig::octavo_libjpeg PkgConfig::octavo_libtiff-4 PkgConfig::octavo_libwebp
+          PkgConfig::octavo_libxxhash PkgConfig::octavo_libzstd PkgConfig::octavo_OpenEXR
+          PkgConfig::octavo_spng PkgConfig::octavo_stb TBB::tbb)

@@ -1,14 +1,13 @@
 #include "renderer/environment.h"
 
-#include <ImfRgbaFile.h>
-
 #include <glm/gtc/constants.hpp>
 #include <glm/vec2.hpp>
+#include <utility>
 
 #include "octree/color.h"
 #include "octree/error.h"
 #include "octree/grid.h"
-#include "octree/io/image_reader.h"
+#include "octree/images/image_reader.h"
 
 namespace octavo {
 namespace {
@@ -16,67 +15,60 @@ namespace {
 // Larger maps are averaged down to these widths.
 constexpr u32 kMostMapWidth = 4096;
 constexpr u32 kMostTableWidth = 1024;
-constexpr u64 kDecodingBytesPerTexel = 32;
+// A texel as light and packed, and then a cell of the table as light, summed and packed.
+constexpr u64 kBytesPerTexel = 16;
+constexpr u64 kBytesPerCell = 32;
 
-struct Map {
-  glm::uvec2 size{0};
+// Collects the rows of a map, from the top. Each of its own texels is the mean of those whose
+// centres lie in it.
+class Map {
+ public:
+  Map(glm::uvec2 given_size, u32 most_width)
+      : size(size_for(given_size, most_width)),
+        texels(size_t{size.x} * size.y, glm::vec3(0)),
+        given_size_(given_size),
+        counts_(size.x) {}
+
+  static glm::uvec2 size_for(glm::uvec2 given_size, u32 most_width) {
+    return glm::min(given_size, glm::uvec2(most_width, most_width / 2));
+  }
+
+  void add_row(std::span<const glm::vec3> row) {
+    const u64 y = place_of(rows_added_++, 1);
+    glm::vec3* sums = &texels[y * size.x];
+    for (u64 x = 0; x < row.size(); ++x) {
+      // Negative light and NaN count as none.
+      sums[place_of(x, 0)] +=
+          glm::mix(glm::vec3(0), glm::min(row[x], 1e20F), glm::greaterThan(row[x], glm::vec3(0)));
+      ++counts_[place_of(x, 0)];
+    }
+    if (place_of(rows_added_, 1) == y) return;
+    for (u64 x = 0; x < size.x; ++x) sums[x] /= std::exchange(counts_[x], 0);
+  }
+
+  glm::uvec2 size;
   std::vector<glm::vec3> texels;
+
+ private:
+  [[nodiscard]] u64 place_of(u64 index, int axis) const {
+    return size[axis] == given_size_[axis] ? index
+                                           : (2 * index + 1) * size[axis] / 2 / given_size_[axis];
+  }
+
+  glm::uvec2 given_size_;
+  std::vector<u32> counts_;
+  u64 rows_added_ = 0;
 };
 
-void expect_room(const Path& path, glm::dvec2 size, u64 memory_bytes) {
-  const double bytes = size.x * size.y * kDecodingBytesPerTexel;
-  if (bytes > static_cast<double>(memory_bytes)) {
-    throw Error("reading {} takes up to {}: raise --memory by {} or more", path.string(),
-                format_bytes(static_cast<u64>(std::min(bytes, 0x1p62))),
-                format_size_option(static_cast<u64>(std::min(bytes, 0x1p62)) - memory_bytes));
-  }
-}
+ImageReader reader_of(const Path& path) { return {"the environment map", path}; }
 
-// A half overflows to infinity in the sun.
-Map read_exr(const Path& path, u64 memory_bytes) try {
-  Imf::RgbaInputFile file(path.c_str());
-  const Imath::Box2i window = file.dataWindow();
-  const glm::dvec2 size =
-      glm::dvec2(window.max.x, window.max.y) - glm::dvec2(window.min.x, window.min.y) + 1.0;
-  expect_room(path, size, memory_bytes);
-  Map map{size, {}};
-  std::vector<Imf::Rgba> row(map.size.x);
-  file.setFrameBuffer(row.data() - window.min.x, 1, 0);
-  for (int y = window.min.y; y <= window.max.y; ++y) {
-    file.readPixels(y);
-    for (const Imf::Rgba& texel : row)
-      map.texels.push_back(
-          glm::min(glm::vec3(float{texel.r}, float{texel.g}, float{texel.b}), float{HALF_MAX}));
-  }
-  return map;
-} catch (const Iex::BaseExc& cause) {
-  throw Error("cannot read the environment map {}: {}", path.string(), cause.what());
-}
-
-Map read_with_stb(const Path& path, u64 memory_bytes) {
-  ImageReader reader("the environment map", path);
-  const glm::ivec2 size = reader.size();
-  expect_room(path, size, memory_bytes);
-  const auto texels = reader.read_light();
-  return {size, {texels.get(), texels.get() + std::ptrdiff_t{size.x} * size.y}};
-}
-
-// Each texel of the result is the mean of those whose centres lie in it.
-Map shrunk(Map map, u32 most_width) {
-  const glm::uvec2 size = glm::min(map.size, glm::uvec2(most_width, most_width / 2));
-  if (size == map.size) return map;
-  std::vector<glm::vec3> sums(size_t{size.x} * size.y, glm::vec3(0));
-  std::vector<u32> counts(sums.size());
-  for (u64 y = 0; y < map.size.y; ++y) {
-    for (u64 x = 0; x < map.size.x; ++x) {
-      const u64 at =
-          (2 * y + 1) * size.y / 2 / map.size.y * size.x + (2 * x + 1) * size.x / 2 / map.size.x;
-      sums[at] += map.texels[y * map.size.x + x];
-      ++counts[at];
-    }
-  }
-  for (size_t at = 0; at < sums.size(); ++at) sums[at] /= counts[at];
-  return {size, std::move(sums)};
+u64 loading_bytes(const ImageReader& reader) {
+  const auto count = [&](u32 most_width) {
+    const glm::uvec2 size = Map::size_for(reader.size(), most_width);
+    return u64{size.x} * size.y;
+  };
+  return reader.decoding_bytes() + count(kMostMapWidth) * kBytesPerTexel +
+         count(kMostTableWidth) * kBytesPerCell;
 }
 
 u32 packed(const glm::vec3& texel) {
@@ -112,22 +104,26 @@ std::vector<u32> sampling_table(const Map& cells) {
 
 }  // namespace
 
+u64 environment_loading_bytes(const Path& path) { return loading_bytes(reader_of(path)); }
+
 std::vector<u32> load_environment(const Path& path, u64 memory_bytes, Look& look) {
-  (void)File::open(path);
-  Map map = extension_of(path) == ".exr" ? read_exr(path, memory_bytes)
-                                         : read_with_stb(path, memory_bytes);
-  for (glm::vec3& texel : map.texels)
-    texel = glm::mix(glm::vec3(0), glm::min(texel, 1e20F), glm::greaterThan(texel, glm::vec3(0)));
-  map = shrunk(std::move(map), kMostMapWidth);
-  std::vector<u32> texels(map.texels.size());
-  std::transform(map.texels.begin(), map.texels.end(), texels.begin(), packed);
-  look.environment_size[0] = map.size.x;
-  look.environment_size[1] = map.size.y;
-  map = shrunk(std::move(map), kMostTableWidth);
-  look.table_size[0] = map.size.x;
-  look.table_size[1] = map.size.y;
-  std::vector<u32> words = sampling_table(map);
-  words.insert(words.end(), texels.begin(), texels.end());
+  ImageReader reader = reader_of(path);
+  if (const u64 bytes = loading_bytes(reader); bytes > memory_bytes) {
+    throw Error("reading {} takes up to {}: use --memory {} or more", path.string(),
+                format_bytes(bytes), format_size_option(bytes));
+  }
+  Map map(reader.size(), kMostMapWidth);
+  reader.read_light([&](std::span<const glm::vec3> row) { map.add_row(row); });
+  Map cells(map.size, kMostTableWidth);
+  for (size_t first = 0; first < map.texels.size(); first += map.size.x)
+    cells.add_row(std::span(map.texels).subspan(first, map.size.x));
+  for (int axis = 0; axis < 2; ++axis) {
+    look.environment_size[axis] = map.size[axis];
+    look.table_size[axis] = cells.size[axis];
+  }
+  std::vector<u32> words = sampling_table(cells);
+  words.reserve(words.size() + map.texels.size());
+  std::ranges::transform(map.texels, std::back_inserter(words), packed);
   return words;
 }
 

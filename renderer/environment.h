@@ -7,7 +7,10 @@
 
 namespace octavo {
 
-/// Reads an equirectangular map: OpenEXR, Radiance HDR, or an sRGB image. Sets its sizes in `look`,
+/// The memory that load_environment() takes, from the map's header.
+u64 environment_loading_bytes(const Path& path);
+
+/// Reads an equirectangular map, in any format of ImageReader. Sets its sizes in `look`,
 /// and returns the words that follow that. Refuses one whose decoding takes over `memory_bytes`.
 std::vector<u32> load_environment(const Path& path, u64 memory_bytes, Look& look);
 

@@ -9,6 +9,7 @@
 namespace octavo {
 
 constexpr u32 kWhite = 0xFFFFFF;
+constexpr u32 kUdimColumns = 10;
 
 /// How a texture is read between and beyond its texels.
 struct Sampling {
@@ -25,6 +26,16 @@ struct TextureMap {
   std::shared_ptr<const Scratch> embedded{};
   glm::mat3x2 transform{1};  // of (u, v, 1)
   Sampling sampling{};
+  /// If there are any, `file` is only their pattern. Tile 1001 + u + 10 v covers the square from
+  /// (u, v), and is at u + 10 v here. Those that do not exist are empty.
+  std::vector<Path> udim_files{};
+
+  /// That hold its texels.
+  [[nodiscard]] std::vector<Path> files() const {
+    std::vector<Path> all = udim_files.empty() ? std::vector{file} : udim_files;
+    std::erase(all, Path());
+    return all;
+  }
 };
 
 struct Material {

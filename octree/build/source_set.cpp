@@ -31,7 +31,8 @@ std::vector<Path> SourceSet::files() const {
     for (Path& file : source->files()) files.push_back(std::move(file));
   }
   for (const Material& material : materials_) {
-    for (const TextureMap& map : material.maps()) files.push_back(map.file);
+    for (const TextureMap& map : material.maps())
+      std::ranges::move(map.files(), std::back_inserter(files));
   }
   return files;
 }

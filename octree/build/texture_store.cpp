@@ -1,15 +1,15 @@
 #include "octree/build/texture_store.h"
 
 #include <glm/common.hpp>
+#include <utility>
 
-#include "octree/error.h"
-#include "octree/io/image_reader.h"
+#include "octree/images/image_reader.h"
 
 namespace octavo {
 namespace {
 
-ImageReader reader_of(const TextureMap& map) {
-  return {"the texture", map.file, map.embedded.get()};
+ImageReader reader_of(const Path& file, const TextureMap& map) {
+  return {"the texture", file, map.embedded.get()};
 }
 
 // A transparent texel counts a little, so that a region of nothing else still has a colour.
@@ -18,72 +18,105 @@ Float4 weighted_light(const Srgb& srgb, u32 texel) {
   return (srgb.to_linear(texel & 0xFFFFFF) + Float4{0, 0, 0, 1}) * alpha;
 }
 
-// Box-filters in place: each result lies before the texels that are still to be read.
-glm::ivec2 halve(u32* texels, glm::ivec2 size) {
-  const Srgb& srgb = Srgb::tables();
-  const glm::ivec2 half = glm::max(size / 2, 1);
-  const auto start = [&](int index, int axis) {
-    return static_cast<size_t>(std::int64_t{index} * size[axis] / half[axis]);
-  };
-  u32* result = texels;
-  for (int y = 0; y < half.y; ++y) {
-    const size_t top = start(y, 1);
-    const size_t bottom = start(y + 1, 1);
-    size_t left = 0;
-    for (int x = 0; x < half.x; ++x) {
-      const size_t right = start(x + 1, 0);
-      Float4 sum{};
-      for (size_t row = top; row < bottom; ++row) {
-        for (size_t column = left; column < right; ++column) {
-          sum += weighted_light(srgb, texels[row * static_cast<size_t>(size.x) + column]);
-        }
-      }
-      const float alpha = sum[3] / static_cast<float>((bottom - top) * (right - left));
-      *result++ = srgb.from_linear(sum / sum[3]) | round_positive(alpha * 255) << 24;
-      left = right;
-    }
-  }
-  return half;
-}
-
 }  // namespace
 
+// One level of an image, in scratch space.
+class TextureStore::Rows {
+ public:
+  Rows(ScratchSpace& space, glm::uvec2 image_size) : size(image_size), texels_(space) {}
+
+  void append(std::span<const u32> row) {
+    pending_.insert(pending_.end(), row.begin(), row.end());
+    if (++row_count_ == size.y || pending_.size() >= kWrittenTexels)
+      texels_.append(std::exchange(pending_, {}));
+  }
+
+  void read(size_t y, std::span<u32> rows) const {
+    texels_.read(y * size.x * sizeof(u32), writable_bytes_of(rows));
+    if (!is_mask) return;
+    for (u32& texel : rows) texel <<= 24;
+  }
+
+  // With a box filter.
+  [[nodiscard]] std::unique_ptr<Rows> halved(ScratchSpace& space) const {
+    auto half = std::make_unique<Rows>(space, glm::max(size / 2U, 1U));
+    const auto start = [&](u64 index, int axis) { return index * size[axis] / half->size[axis]; };
+    const Srgb& srgb = Srgb::tables();
+    std::vector<u32> rows;
+    std::vector<u32> result(half->size.x);
+    for (u32 y = 0; y < half->size.y; ++y) {
+      const size_t height = start(y + 1, 1) - start(y, 1);
+      rows.resize(height * size.x);
+      read(start(y, 1), rows);
+      for (size_t x = 0, left = 0; x < result.size(); ++x) {
+        const size_t right = start(x + 1, 0);
+        Float4 sum{};
+        for (size_t row = 0; row < height; ++row) {
+          for (size_t column = left; column < right; ++column)
+            sum += weighted_light(srgb, rows[row * size.x + column]);
+        }
+        const float alpha = sum[3] / static_cast<float>(height * (right - left));
+        result[x] = srgb.from_linear(sum / sum[3]) | round_positive(alpha * 255) << 24;
+        left = right;
+      }
+      half->append(result);
+    }
+    return half;
+  }
+
+  glm::uvec2 size;
+  bool is_mask = false;  // its red is read as alpha
+
+ private:
+  static constexpr size_t kWrittenTexels = size_t{1} << 16;
+
+  Scratch texels_;
+  std::vector<u32> pending_;
+  u32 row_count_ = 0;
+};
+
 u64 TextureStore::decoding_bytes(const TextureMap& map) {
-  ImageReader reader = reader_of(map);
-  const glm::ivec2 size = reader.size();
-  if (std::max(size.x, size.y) > kMaxImageSide)
-    throw Error("the texture {} is {}x{}, and the limit is {} a side", map.file.string(), size.x,
-                size.y, kMaxImageSide);
-  // The worst of stb_image's decoders is progressive JPEG, with three bytes for each of up to four
-  // components beside the result. PNG holds its file, the inflated rows and the result.
-  return static_cast<u64>(size.x) * static_cast<u64>(size.y) * (reader.is_deep() ? 24 : 16) +
-         2 * reader.file_bytes();
+  u64 most = 0;
+  for (const Path& file : map.files()) most = std::max(most, reader_of(file, map).decoding_bytes());
+  return most;
 }
 
 Texture TextureStore::add(const TextureMap& map, Alpha alpha) {
-  ImageReader reader = reader_of(map);
-  glm::ivec2 size = reader.size();
-  const auto image = reader.read_rgba();
-  const std::span texels(image.get(), static_cast<size_t>(size.x) * static_cast<size_t>(size.y));
-  const auto is_opaque = [](u32 texel) { return texel >> 24 == 255; };
-  if (alpha == Alpha::kIgnored) {
-    for (u32& texel : texels) texel |= 0xFF000000;
-  } else if (alpha == Alpha::kMask && std::all_of(texels.begin(), texels.end(), is_opaque)) {
-    for (u32& texel : texels) texel <<= 24;
+  if (map.udim_files.empty()) return add_image(map.file, map, alpha);
+  Texture set;
+  for (const Path& file : map.udim_files) {
+    set.udim_tiles.push_back(file.empty() ? Texture{} : add_image(file, map, alpha));
+    set.has_cutouts = set.has_cutouts || set.udim_tiles.back().has_cutouts;
   }
+  return set;
+}
+
+Texture TextureStore::add_image(const Path& file, const TextureMap& map, Alpha alpha) {
+  constexpr u32 kOpaque = 0xFF000000;
+  ImageReader reader = reader_of(file, map);
+  auto image = std::make_unique<Rows>(space_, reader.size());
+  u32 common_bits = ~0U;
+  std::vector<u32> kept;
+  reader.read_rgba([&](std::span<const u32> row) {
+    kept.assign(row.begin(), row.end());
+    for (u32& texel : kept) common_bits &= texel |= alpha == Alpha::kIgnored ? kOpaque : 0;
+    image->append(kept);
+  });
+  image->is_mask = alpha == Alpha::kMask && common_bits >= kOpaque;
   Texture texture;
   texture.sampling = map.sampling;
-  texture.has_cutouts = !std::all_of(texels.begin(), texels.end(), is_opaque);
-  texture.levels.push_back(add_level(image.get(), size, map.sampling));
-  while (size != glm::ivec2(1)) {
-    size = halve(image.get(), size);
-    texture.levels.push_back(add_level(image.get(), size, map.sampling));
+  texture.has_cutouts = (image->is_mask ? common_bits << 24 : common_bits) < kOpaque;
+  texture.levels.push_back(add_level(*image, map.sampling));
+  while (image->size != glm::uvec2(1)) {
+    image = image->halved(space_);
+    texture.levels.push_back(add_level(*image, map.sampling));
   }
   return texture;
 }
 
 // The tiles cover the image and a border of one texel, which is wrapped or repeated.
-MipLevel TextureStore::add_level(const u32* texels, glm::ivec2 size, const Sampling& sampling) {
+MipLevel TextureStore::add_level(const Rows& image, const Sampling& sampling) {
+  const glm::ivec2 size = image.size;
   const glm::ivec2 counts = size / kTileStep + 1;
   const MipLevel level{size, static_cast<u32>(tiles_.size() / sizeof(Tile)),
                        static_cast<u32>(counts.x)};
@@ -95,16 +128,17 @@ MipLevel TextureStore::add_level(const u32* texels, glm::ivec2 size, const Sampl
             ? size[axis] - 1
             : 0);
   };
-  Tile tile;
+  std::vector<u32> row(image.size.x);
+  std::vector<Tile> tiles(level.tiles_per_row);
   for (int tile_y = 0; tile_y < counts.y; ++tile_y) {
-    for (int tile_x = 0; tile_x < counts.x; ++tile_x) {
-      u32* out = tile.data();
-      for (int y = 0; y < kTileSide; ++y) {
-        const u32* row = texels + source(tile_y, y, 1) * static_cast<size_t>(size.x);
-        for (int x = 0; x < kTileSide; ++x) *out++ = row[source(tile_x, x, 0)];
+    for (int y = 0; y < kTileSide; ++y) {
+      image.read(source(tile_y, y, 1), row);
+      for (int tile_x = 0; tile_x < counts.x; ++tile_x) {
+        u32* out = &tiles[static_cast<size_t>(tile_x)][static_cast<size_t>(y) * kTileSide];
+        for (int x = 0; x < kTileSide; ++x) out[x] = row[source(tile_x, x, 0)];
       }
-      tiles_.write(tiles_.size(), object_bytes(tile));
     }
+    tiles_.append(tiles);
   }
   return level;
 }

@@ -18,9 +18,10 @@ struct Texture {
   std::vector<MipLevel> levels;
   Sampling sampling;
   bool has_cutouts = false;
+  std::vector<Texture> udim_tiles;  // in place of levels, as TextureMap::udim_files
 };
 
-/// Decoded textures as tiles in scratch space, so that only one at a time has to fit in RAM.
+/// Decoded textures as tiles in scratch space, so that none has to fit in RAM.
 class TextureStore {
  public:
   /// Tiles overlap by a texel, so that one tile serves a bilinear sample.
@@ -28,9 +29,7 @@ class TextureStore {
   static constexpr int kTileStep = kTileSide - 1;
   using Tile = std::array<u32, size_t{kTileSide} * kTileSide>;
 
-  static constexpr int kMaxImageSide = 32768;
-
-  explicit TextureStore(ScratchSpace& space) : tiles_(space) {}
+  explicit TextureStore(ScratchSpace& space) : space_(space), tiles_(space) {}
 
   /// The peak memory of add(), from the image's header. Throws if it is no image.
   static u64 decoding_bytes(const TextureMap& map);
@@ -44,8 +43,12 @@ class TextureStore {
   }
 
  private:
-  MipLevel add_level(const u32* texels, glm::ivec2 size, const Sampling& sampling);
+  class Rows;
 
+  Texture add_image(const Path& file, const TextureMap& map, Alpha alpha);
+  MipLevel add_level(const Rows& image, const Sampling& sampling);
+
+  ScratchSpace& space_;
   Scratch tiles_;
 };
 

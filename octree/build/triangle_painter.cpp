@@ -93,27 +93,50 @@ class MappedTexture {
       uvs_[corner] = map.transform * glm::vec3(triangle.uvs[corner], 1);
     }
     const std::array from_first = {glm::vec2(0), uvs_[1] - uvs_[0], uvs_[2] - uvs_[0]};
-    glm::vec2 texels_squared(0);
-    for (size_t axis = 0; axis < 3; ++axis) {
-      const glm::vec2 change = blend(from_first, barycentrics.per_voxel_along(axis)) *
-                               glm::vec2(texture_->levels[0].size);
-      texels_squared += change * change;
-    }
-    float footprint_squared = std::max(texels_squared.x, texels_squared.y);
-    for (; footprint_squared >= 2 && level_ + 1 < texture_->levels.size(); ++level_) {
-      footprint_squared /= 4;
-    }
+    for (size_t axis = 0; axis < 3; ++axis)
+      per_voxel_[axis] = blend(from_first, barycentrics.per_voxel_along(axis));
+    if (texture_->udim_tiles.empty()) level_ = &level_for(*texture_);
   }
 
   explicit operator bool() const { return texture_ != nullptr; }
   Float4 sample(TextureSampler& sampler, Float4 weights) const {
-    return sampler.sample(texture_->levels[level_], texture_->sampling, blend(uvs_, weights));
+    const glm::vec2 uv = blend(uvs_, weights);
+    return level_ != nullptr ? sampler.sample(*level_, texture_->sampling, uv)
+                             : sample_udim(sampler, uv);
   }
 
  private:
+  [[nodiscard]] const MipLevel& level_for(const Texture& texture) const {
+    glm::vec2 texels_squared(0);
+    for (const glm::vec2& step : per_voxel_) {
+      const glm::vec2 change = step * glm::vec2(texture.levels[0].size);
+      texels_squared += change * change;
+    }
+    float footprint_squared = std::max(texels_squared.x, texels_squared.y);
+    size_t level = 0;
+    for (; footprint_squared >= 2 && level + 1 < texture.levels.size(); ++level)
+      footprint_squared /= 4;
+    return texture.levels[level];
+  }
+
+  // A point on the border of two tiles belongs to the one that holds more of the triangle. Where
+  // there is no tile, the surface has no texture.
+  Float4 sample_udim(TextureSampler& sampler, glm::vec2 uv) const {
+    const glm::vec2 square = glm::floor(glm::mix(uv, (uvs_[0] + uvs_[1] + uvs_[2]) / 3.0F, 1e-3F));
+    const float index = square.x + kUdimColumns * square.y;
+    const std::vector<Texture>& tiles = texture_->udim_tiles;
+    if (square.x >= 0 && square.x < kUdimColumns && index >= 0 &&
+        index < static_cast<float>(tiles.size())) {
+      const Texture& tile = tiles[static_cast<size_t>(index)];
+      if (!tile.levels.empty()) return sampler.sample(level_for(tile), tile.sampling, uv - square);
+    }
+    return Float4{} + 1;
+  }
+
   const Texture* texture_;
   std::array<glm::vec2, 3> uvs_{};
-  size_t level_ = 0;
+  std::array<glm::vec2, 3> per_voxel_{};  // along each axis
+  const MipLevel* level_ = nullptr;       // unless it has UDIM tiles
 };
 
 }  // namespace

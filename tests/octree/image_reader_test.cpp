@@ -1,4 +1,4 @@
-#include "octree/io/image_reader.h"
+#include "octree/images/image_reader.h"
 
 #include <stb_image_write.h>
 
