@@ -1,20 +1,25 @@
 add_library(octavo_octree STATIC
   build/brick.cpp
   build/builder.cpp
+  build/bulk.cpp
   build/channel_encoder.cpp
+  build/clipping.cpp
   build/estimate.cpp
   build/filtered.cpp
   build/grid_fit.cpp
   build/job_queue.cpp
   build/memory_plan.cpp
+  build/occupancy.cpp
   build/octree_writer.cpp
   build/page_packer.cpp
+  build/placement.cpp
   build/points/census.cpp
   build/points/merger.cpp
   build/points/palette.cpp
   build/points/sorter.cpp
   build/points/spacing.cpp
   build/points/voxel_list.cpp
+  build/position_sample.cpp
   build/raster.cpp
   build/source_set.cpp
   build/surfaces.cpp

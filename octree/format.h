@@ -12,13 +12,14 @@
 namespace octavo {
 
 constexpr std::array<u8, 8> kMagic = {0x89, 'O', 'C', 'T', 'A', 'V', 'O', '\n'};
-constexpr u32 kFormatVersion = 1;
+/// The newest. A file that needs nothing of it is written as version 1.
+constexpr u32 kFormatVersion = 2;
 /// 4 TiB. A link's top bit is the renderer's.
 constexpr u64 kMaxPageCount = u64{1} << (LINK_BITS - 1 - PAGE_SHIFT);
 
 struct Header {
   std::array<u8, 8> magic = kMagic;
-  u32 version = kFormatVersion;
+  u32 version = 1;
   u32 channels = 0;
   std::array<double, 3> origin{};
   double voxel_size = 0;
@@ -32,14 +33,25 @@ struct Header {
   float emission_scale = 0;
   u32 reserved = 0;
   u64 checksum = 0;
+  // From version 2: the voxels that hold the model without its strays.
+  std::array<u32, 3> bulk_start{};
+  std::array<u32, 3> bulk_end{};
 
   [[nodiscard]] Grid grid() const;
   void set_grid(const Grid& grid);
+  /// What the default camera and light are fitted to, in the input's units.
+  [[nodiscard]] Box bulk() const;
+  /// After set_grid().
+  void set_bulk(const Box& box);
+  /// How much of this is in the file.
+  [[nodiscard]] size_t stored_bytes() const {
+    return version < 2 ? offsetof(Header, bulk_start) : sizeof(Header);
+  }
   [[nodiscard]] u64 address_space_bytes() const { return page_count * PAGE_BYTES; }
   [[nodiscard]] u64 file_bytes() const;
   [[nodiscard]] u64 expected_checksum() const;
 };
-static_assert(sizeof(Header) == 128);
+static_assert(offsetof(Header, bulk_start) == 128 && sizeof(Header) == 152);
 
 struct PageEntry {
   u64 position = 0;

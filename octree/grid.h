@@ -31,6 +31,11 @@ struct Box {
   [[nodiscard]] bool is_empty() const { return low.x > high.x; }
   [[nodiscard]] glm::dvec3 extent() const { return high - low; }
   [[nodiscard]] glm::dvec3 centre() const { return low + extent() / 2.0; }
+  /// Its faces included. A NaN is in no box.
+  [[nodiscard]] bool contains(const glm::dvec3& point) const {
+    return point.x >= low.x && point.y >= low.y && point.z >= low.z && point.x <= high.x &&
+           point.y <= high.y && point.z <= high.z;
+  }
   [[nodiscard]] glm::dvec3 corner(int index) const {
     return glm::mix(low, high, glm::bvec3(index & 1, index & 2, index & 4));
   }

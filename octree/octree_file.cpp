@@ -11,7 +11,9 @@ OctreeFile::OctreeFile(File file) : file_(std::move(file)) {
   const size_t count = file_.read_some(0, writable_object_bytes(header_));
   if (count == 0) throw Error("{} is empty", name());
   if (header_.magic != kMagic) throw Error("{} is not an Octavo octree file", name());
-  if (count < sizeof(Header)) throw Error("{} is cut short inside its header", name());
+  if (count < header_.stored_bytes()) throw Error("{} is cut short inside its header", name());
+  if (header_.version < 2) header_.bulk_start = header_.bulk_end = {};
+  bytes_read_ = header_.stored_bytes();
   check_header();
   try {
     check_links(std::array{header_.root.mask, header_.root.link_and_slab},
@@ -37,11 +39,13 @@ void OctreeFile::check_header() const {
                   header_.up_axis < 3 && std::isnormal(header_.voxel_size) &&
                   header_.voxel_size > 0 && std::isfinite(header_.emission_scale) &&
                   header_.page_count <= kMaxPageCount &&
-                  header_.directory_position >= sizeof(Header) &&
+                  header_.directory_position >= header_.stored_bytes() &&
                   header_.directory_position <= kMaxPageCount * kMaxStoredPageBytes;
   for (size_t axis = 0; axis < 3; ++axis) {
     const u32 voxels = header_.resolution[axis];
     is_sound = is_sound && voxels >= 1 && voxels <= kMaxResolution &&
+               (header_.version < 2 || (header_.bulk_start[axis] < header_.bulk_end[axis] &&
+                                        header_.bulk_end[axis] <= voxels)) &&
                std::isfinite(header_.origin[axis] + voxels * header_.voxel_size);
   }
   if (!is_sound) throw Error("{}: the header is damaged", name());

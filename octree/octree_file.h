@@ -37,7 +37,7 @@ class OctreeFile {
 
   File file_;
   Header header_;
-  mutable std::atomic<u64> bytes_read_ = sizeof(Header);
+  mutable std::atomic<u64> bytes_read_ = 0;
 };
 
 }  // namespace octavo

@@ -1,5 +1,7 @@
 #include "octree/overview.h"
 
+#include <functional>
+
 namespace octavo {
 namespace {
 
@@ -71,22 +73,30 @@ std::vector<Overview::Cell> Overview::children_of(const Cell& cell) {
 
 std::vector<Box> coarse_boxes(const OctreeFile& file) {
   const Grid grid = file.header().grid();
+  const Box bulk = file.header().bulk();
+  // It is empty if the cube is outside the bulk.
+  const auto part_in_bulk = [&](const glm::ivec3& corner, int size) {
+    const Box part{glm::max(grid.to_world(corner), bulk.low),
+                   glm::min(grid.to_world(corner + size), bulk.high)};
+    return largest(part.low - part.high) < 0 ? part : Box{};
+  };
   Overview overview(file);
   std::vector cells = {overview.root()};
   while (true) {
     std::vector<Box> boxes;
     for (const Overview::Cell& cell : cells) {
       for_each_bit(cell.node.mask, [&](u32 bit) {
-        const glm::ivec3 corner = cell.cube.child_corner(bit);
-        boxes.push_back(
-            {grid.to_world(corner),
-             grid.to_world(glm::min(corner + cell.cube.child_size(), grid.resolution))});
+        boxes.push_back(part_in_bulk(cell.cube.child_corner(bit), cell.cube.child_size()));
       });
     }
-    if (boxes.size() >= kEnoughBoxes || cells.empty() || cells[0].cube.level == 0) return boxes;
+    std::erase_if(boxes, std::mem_fn(&Box::is_empty));
+    if (boxes.empty()) return {bulk};
+    if (boxes.size() >= kEnoughBoxes || cells[0].cube.level == 0) return boxes;
     std::vector<Overview::Cell> finer;
     for (const Overview::Cell& cell : cells) {
-      for (const Overview::Cell& child : overview.children_of(cell)) finer.push_back(child);
+      for (const Overview::Cell& child : overview.children_of(cell)) {
+        if (!part_in_bulk(child.cube.corner, child.cube.size()).is_empty()) finer.push_back(child);
+      }
     }
     cells = std::move(finer);
   }

@@ -37,7 +37,7 @@ class Overview {
   std::vector<Page> pages_;
 };
 
-/// Boxes that hold all voxels between them, in the input's units: 65,536 at most.
+/// Boxes that hold all voxels of the bulk between them, in the input's units: 65,536 at most.
 std::vector<Box> coarse_boxes(const OctreeFile& file);
 
 struct ColoredPoint {

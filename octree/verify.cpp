@@ -64,7 +64,7 @@ void verify(const OctreeFile& file, Reporter& reporter) {
   u64 voxel_count = 0;
   u64 content_hash = 0;
   // If the pages tile the file without gap or overlap, all inner ends cancel in this sum.
-  u64 open_ends = hash_position(sizeof(Header)) - hash_position(header.directory_position);
+  u64 open_ends = hash_position(header.stored_bytes()) - hash_position(header.directory_position);
   const auto count_page = [&](const PageEntry& entry) {
     ++page_count;
     content_hash += entry.checksum;

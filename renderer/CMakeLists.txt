@@ -19,7 +19,9 @@ add_library(octavo_renderer STATIC
   batch/batch.cpp
   batch/dataset.cpp
   batch/folder.cpp
+  batch/frame_names.cpp
   batch/frame_writer.cpp
+  batch/layouts.cpp
   batch/shard.cpp
   device/chunk_pool.cpp
   device/context.cpp
@@ -35,6 +37,7 @@ add_library(octavo_renderer STATIC
   environment.cpp
   images/exr_encoder.cpp
   images/frame_files.cpp
+  images/frame_memory.cpp
   images/image.cpp
   images/layers.cpp
   images/npy_encoder.cpp

@@ -38,7 +38,7 @@ File wall_file() {
 
   File file = File::in_memory("the scene that checks the driver");
   ScratchSpace scratch({}, kGiB);
-  OctreeWriter writer(file, scratch);
+  OctreeWriter writer(file, header, scratch);
   for (const FilledPage& page : pages) writer.add(StoredPage(page, header.channels));
   writer.finish(header);
   return file;

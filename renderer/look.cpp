@@ -80,7 +80,9 @@ LookData::LookData(const OctreeFile& file, const ImageSettings& settings, u64 me
   const double radius =
       lighting.occlusion_radius
           ? *lighting.occlusion_radius / grid.voxel_size
-          : std::max(largest(grid.resolution) * kOcclusionShareOfModel, kLeastOcclusionVoxels);
+          : std::max(std::round(largest(file.header().bulk().extent()) / grid.voxel_size) *
+                         kOcclusionShareOfModel,
+                     kLeastOcclusionVoxels);
   look.occlusion_radius = static_cast<float>(std::min(radius, 1e30));
   look.bounces = lighting.bounces;
 

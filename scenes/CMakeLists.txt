@@ -1,38 +1,47 @@
 add_library(octavo_scenes STATIC
   camera.cpp
   cameras/camera_file.cpp
+  cameras/camera_list.cpp
   cameras/colmap.cpp
   cameras/keyframes.cpp
   cameras/rigs.cpp
   cameras/transforms.cpp
   companion_file.cpp
   formats/binvox.cpp
+  formats/column_guess.cpp
+  formats/delimiting.cpp
   formats/las.cpp
+  formats/las_header.cpp
   formats/laszip.cpp
   formats/ooc_svo.cpp
   formats/ply.cpp
   formats/ply_header.cpp
+  formats/ply_roles.cpp
   formats/ply_rows.cpp
   formats/point_columns.cpp
+  formats/point_table.cpp
   formats/point_text.cpp
   formats/stl.cpp
   formats/vox.cpp
   formats/vox_scene.cpp
   gltf/document.cpp
+  gltf/deformation.cpp
   gltf/encodings.cpp
   gltf/gltf.cpp
-  gltf/instances.cpp
   gltf/materials.cpp
   gltf/mesh_reader.cpp
+  gltf/nodes.cpp
   gltf/primitive.cpp
   indexed_mesh.cpp
   inputs.cpp
+  instanced_meshes.cpp
   json.cpp
   mesh_normals.cpp
   obj/mtl.cpp
   obj/obj_block.cpp
   obj/obj_source.cpp
   point_list.cpp
+  regrouped_array.cpp
   sponge.cpp
   terrain.cpp
   terrain_field.cpp

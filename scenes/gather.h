@@ -52,4 +52,12 @@ std::vector<Item> gather(const Scratch& array, std::span<const MeshCorner> corne
   return items;
 }
 
+template <typename Item>
+std::vector<Item> IndexedMesh::at_corners(const Scratch& array, size_t kind, size_t block,
+                                          const Faces& faces) const {
+  const auto copy = regrouped_.find(&array);
+  return copy != regrouped_.end() ? copy->second.gather<Item>(block)
+                                  : gather<Item>(array, faces.corners, kind);
+}
+
 }  // namespace octavo

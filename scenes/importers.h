@@ -4,6 +4,7 @@
 
 #include "octree/build/builder.h"
 #include "octree/error.h"
+#include "scenes/formats/point_columns.h"
 
 namespace octavo {
 
@@ -18,6 +19,10 @@ std::unique_ptr<Source> open_stl(const Path& path, Workspace& workspace);
 std::unique_ptr<Source> open_gltf(const Path& path, Workspace& workspace);
 std::unique_ptr<Source> open_las(const Path& path, Workspace& workspace);
 std::unique_ptr<Source> open_point_text(const Path& path, Workspace& workspace);
+/// The same, with columns that the user may have named.
+std::unique_ptr<Source> open_point_table(const Path& path,
+                                         const std::optional<PointColumns>& columns,
+                                         Workspace& workspace);
 std::unique_ptr<Source> open_vox(const Path& path, Workspace& workspace);
 std::unique_ptr<Source> open_binvox(const Path& path, Workspace& workspace);
 std::unique_ptr<Source> open_ooc_svo(const Path& path, Workspace& workspace);

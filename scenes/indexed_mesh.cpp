@@ -55,7 +55,8 @@ struct Gathered {
 
 void MeshVertex::set_color(const glm::dvec3& values) {
   for (size_t reading = 0; reading < colors.size(); ++reading)
-    colors[reading] = RawPoint{{}, values}.cooked(Point::kColor, kWhites[reading]).value;
+    colors[reading] =
+        RawPoint{{}, values}.cooked(Point::kColor, ColorRange::kWhites[reading]).value;
 }
 
 glm::vec2 finite_uv(double u, double v) {
@@ -63,7 +64,7 @@ glm::vec2 finite_uv(double u, double v) {
 }
 
 void IndexedMesh::choose_color_reading(float white) {
-  while (MeshVertex::kWhites.at(color_reading_) < white) ++color_reading_;
+  while (ColorRange::kWhites.at(color_reading_) < white) ++color_reading_;
 }
 
 void IndexedMesh::add_points(u64 first_vertex, u64 count) {
@@ -95,17 +96,38 @@ void IndexedMesh::add_face(std::span<const MeshCorner> corners, u32 material, u3
     pending_block_.highest_vertex = std::max(pending_block_.highest_vertex, corner[0]);
     lacks_normals_ = lacks_normals_ || corner[2] == kNoIndex;
   }
-  pending_triangles_ += corners.size() - 2;
-  if (pending_triangles_ >= kBlockTriangles) flush_faces();
+  pending_block_.triangle_count += static_cast<u32>(corners.size() - 2);
+  if (pending_block_.triangle_count >= kBlockTriangles) flush_faces();
 }
 
 void IndexedMesh::flush_faces() {
   if (pending_.empty()) return;
   faces_.append(pending_);
   pending_block_.size = static_cast<u32>(pending_.size());
-  blocks_.push_back(std::exchange(pending_block_, {faces_.size(), 0, kNoIndex, 0}));
+  blocks_.write(blocks_.size(), object_bytes(std::exchange(pending_block_, {faces_.size()})));
   pending_.clear();
-  pending_triangles_ = 0;
+}
+
+void IndexedMesh::regroup_if_scattered(const Scratch& array, size_t item_bytes, size_t kind,
+                                       Workspace& workspace) {
+  const auto indices_of = [&](size_t block) {
+    const std::vector<MeshCorner> corners = read_faces(block).corners;
+    std::vector<u32> indices(corners.size());
+    for (size_t at = 0; at < corners.size(); ++at) indices[at] = corners[at][kind];
+    return indices;
+  };
+  if (RegroupedArray::is_needed(array, item_bytes, block_count(), indices_of))
+    regrouped_.try_emplace(&array, array, item_bytes, block_count(), indices_of, workspace);
+}
+
+void IndexedMesh::prepare(Workspace& workspace, bool wants_normals) {
+  pending_.shrink_to_fit();
+  regroup_if_scattered(vertices, sizeof(MeshVertex), 0, workspace);
+  regroup_if_scattered(uvs, sizeof(glm::vec2), 1, workspace);
+  regroup_if_scattered(normals, sizeof(u32), 2, workspace);
+  if (!wants_normals || block_count() == 0 || (!lacks_normals_ && normals.size() > 0)) return;
+  estimate_normals(workspace);
+  regroup_if_scattered(vertex_normals_, sizeof(u32), 0, workspace);
 }
 
 // Each material has a white twin for the faces that have vertex colours. Exporters pair those with
@@ -122,7 +144,8 @@ std::vector<Material> IndexedMesh::materials() const {
 IndexedMesh::Faces IndexedMesh::read_faces(size_t block) const {
   Faces faces;
   std::vector<MeshCorner>& corners = faces.corners;
-  faces_.read_items(blocks_[block].position, blocks_[block].size, corners);
+  const auto place = blocks_.item<Block>(block);
+  faces_.read_items(place.position, place.size, corners);
   for (size_t at = 0; at < corners.size(); at += faces.heads.back()[0] + 1) {
     faces.heads.push_back(corners[at]);
     corners[at].fill(kNoIndex);
@@ -131,11 +154,11 @@ IndexedMesh::Faces IndexedMesh::read_faces(size_t block) const {
 }
 
 void IndexedMesh::read_block(size_t block, std::vector<Triangle>& triangles) const {
-  const auto [corners, faces] = read_faces(block);
-  const Gathered gathered{gather<MeshVertex>(vertices, corners, 0),
-                          gather<glm::vec2>(uvs, corners, 1),
-                          gather<u32>(normals, corners, 2),
-                          gather<u32>(vertex_normals_, corners, 0),
+  const Faces faces = read_faces(block);
+  const Gathered gathered{at_corners<MeshVertex>(vertices, 0, block, faces),
+                          at_corners<glm::vec2>(uvs, 1, block, faces),
+                          at_corners<u32>(normals, 2, block, faces),
+                          at_corners<u32>(vertex_normals_, 0, block, faces),
                           color_reading_,
                           multiplies_colors};
   const auto add_triangle = [&](size_t first, const std::array<u32, 3>& picks,
@@ -146,7 +169,7 @@ void IndexedMesh::read_block(size_t block, std::vector<Triangle>& triangles) con
   std::vector<glm::dvec3> polygon;
   std::vector<std::array<u32, 3>> pieces;
   size_t first = 1;
-  for (const MeshCorner& head : faces) {
+  for (const MeshCorner& head : faces.heads) {
     const u32 count = head[0];
     if (count == 3) {
       add_triangle(first, {0, 1, 2}, head);

@@ -1,19 +1,23 @@
 #pragma once
 
+#include <map>
+
 #include "octree/build/source.h"
 #include "octree/color.h"
 #include "octree/io/scratch.h"
+#include "scenes/color_range.h"
+#include "scenes/regrouped_array.h"
 
 namespace octavo {
 
 struct MeshVertex {
   static constexpr u32 kNoColor = ~0U;
-  static constexpr std::array<float, 3> kWhites = {1, 255, 65535};
 
   void set_color(const glm::dvec3& values);
 
   glm::dvec3 position{0};
-  /// A reading for each of kWhites, since only a whole file tells how far its colours run.
+  /// A reading for each of ColorRange::kWhites, since only a whole file tells how far its colours
+  /// run.
   std::array<u32, 3> colors{kNoColor, kNoColor, kNoColor};
 };
 
@@ -28,7 +32,12 @@ glm::vec2 finite_uv(double u, double v);
 class IndexedMesh : public Source {
  public:
   explicit IndexedMesh(ScratchSpace& space)
-      : vertices(space), uvs(space), normals(space), faces_(space), vertex_normals_(space) {}
+      : vertices(space),
+        uvs(space),
+        normals(space),
+        faces_(space),
+        blocks_(space),
+        vertex_normals_(space) {}
 
   static constexpr size_t kMaxFaceCorners = 16384;
 
@@ -40,12 +49,16 @@ class IndexedMesh : public Source {
   /// Call after the last face.
   void flush_faces();
 
-  /// Corners without a normal get the mean of the faces around their vertex, unless those meet in a
-  /// crease.
-  void estimate_normals(Workspace& workspace) override;
-  [[nodiscard]] size_t block_count() const override { return blocks_.size(); }
+  /// With `wants_normals`, corners without one get the mean of the faces around their vertex,
+  /// unless those meet in a crease.
+  void prepare(Workspace& workspace, bool wants_normals) override;
+  [[nodiscard]] size_t block_count() const override { return blocks_.size() / sizeof(Block); }
+  [[nodiscard]] size_t triangles_in(size_t block) const {
+    return blocks_.item<Block>(block).triangle_count;
+  }
   void read_block(size_t block, std::vector<Triangle>& triangles) const override;
   [[nodiscard]] size_t point_block_count() const override { return point_blocks_.size(); }
+  [[nodiscard]] size_t points_in(size_t block) const { return point_blocks_[block].second; }
   void read_points(size_t block, std::vector<Point>& points) const override;
   [[nodiscard]] u32 up_axis() const override { return up; }
   [[nodiscard]] std::vector<Material> materials() const override;
@@ -62,30 +75,42 @@ class IndexedMesh : public Source {
 
  private:
   struct Block {
-    u64 position;
-    u32 size;
-    u32 lowest_vertex;
-    u32 highest_vertex;
+    u64 position = 0;
+    u32 size = 0;
+    u32 triangle_count = 0;
+    u32 lowest_vertex = kNoIndex;
+    u32 highest_vertex = 0;
   };
   struct Faces {
     std::vector<MeshCorner> corners;  // with one of no indices before each face
     std::vector<MeshCorner> heads;
   };
 
+  struct WeighedBlock;
+
   [[nodiscard]] Faces read_faces(size_t block) const;
-  void sum_normals(u32 first_vertex, std::span<Float4> sums) const;
+  /// `kind` is the place in a MeshCorner of the array's index.
+  void regroup_if_scattered(const Scratch& array, size_t item_bytes, size_t kind,
+                            Workspace& workspace);
+  template <typename Item>
+  std::vector<Item> at_corners(const Scratch& array, size_t kind, size_t block,
+                               const Faces& faces) const;
+
+  void estimate_normals(Workspace& workspace);
+  void weigh_blocks(u64 first_vertex, u64 end_vertex,
+                    const std::function<void(const WeighedBlock&)>& visit) const;
 
   // Each face is a MeshCorner that holds its corner count, material and colour, and then its
   // corners.
   Scratch faces_;
+  Scratch blocks_;
   Scratch vertex_normals_;
+  std::map<const Scratch*, RegroupedArray> regrouped_;
   size_t color_reading_ = 0;
   std::vector<std::pair<u64, size_t>> point_blocks_;
   bool lacks_normals_ = false;
-  std::vector<Block> blocks_;
-  Block pending_block_{0, 0, kNoIndex, 0};
+  Block pending_block_;
   std::vector<MeshCorner> pending_;
-  size_t pending_triangles_ = 0;
 };
 
 }  // namespace octavo

@@ -1,5 +1,8 @@
 #include "scenes/inputs.h"
 
+#include <utility>
+
+#include "octree/build/surfaces.h"
 #include "octree/io/parallel.h"
 #include "octree/octree_file.h"
 #include "scenes/builtin.h"
@@ -35,7 +38,8 @@ decltype(&open_obj) importer_for(const Path& path) {
   return nullptr;
 }
 
-std::unique_ptr<Source> open_input(const std::string& input, Workspace& workspace) {
+std::unique_ptr<Source> open_input(const std::string& input, const BuildRequest& request,
+                                   Workspace& workspace) {
   if (input == "builtin:terrain") return make_terrain();
   if (input == "builtin:sponge") return make_sponge();
   if (input.starts_with("builtin:")) {
@@ -53,8 +57,36 @@ std::unique_ptr<Source> open_input(const std::string& input, Workspace& workspac
     throw Error("{} is in no format that Octavo reads: names end in{}", file.name(), extensions);
   }
   if (file.size() == 0) throw NoGeometry("{} is empty", file.name());
-  return open(input, workspace);
+  return open == open_point_text ? open_point_table(input, request.columns, workspace)
+                                 : open(input, workspace);
 }
+
+// Inputs may each need a larger cap for their own reasons. The refusal that counts is the one that
+// names the largest.
+class CapCheck {
+ public:
+  void run(const std::function<void()>& step) {
+    try {
+      step();
+    } catch (const CapTooSmall& refusal) {
+      if (!largest_ || refusal.enough_bytes > largest_->enough_bytes) largest_ = refusal;
+    }
+  }
+  // For sources that will not reach the builder, which otherwise checks that.
+  void check_textures(const Sources& sources, const MemoryPlan& plan) {
+    for (const auto& source : sources) {
+      const std::vector<Material> materials = source->materials();
+      run([&] { expect_room_for_textures(materials, std::vector(materials.size(), true), plan); });
+    }
+  }
+  [[nodiscard]] bool has_failed() const { return largest_.has_value(); }
+  void throw_if_failed() const {
+    if (largest_) throw CapTooSmall(*largest_);
+  }
+
+ private:
+  std::optional<CapTooSmall> largest_;
+};
 
 // Voxel models go in voxel for voxel if the grid can be theirs.
 bool keeps_voxels(const Sources& sources, const BuildOptions& options) {
@@ -83,20 +115,27 @@ Header build(const BuildRequest& request, Sources own, Workspace& workspace, con
 
 SourceSet open_inputs(const BuildRequest& request, Workspace& workspace, Sources own) {
   Sources sources;
+  const MemoryPlan& plan = workspace.plan;
+  CapCheck cap;
+  u64 material_count = 0;
   const auto add = [&](std::unique_ptr<Source> source) {
-    if (request.options.attributes == Attributes::kColorAndNormal)
-      source->estimate_normals(workspace);
-    sources.push_back(std::move(source));
+    if (source->block_count() > 0) material_count += source->materials().size();
+    Source& added = *sources.emplace_back(std::move(source));
+    plan.expect_room_for_materials(material_count, "the model");
+    if (!cap.has_failed())
+      added.prepare(workspace, request.options.attributes == Attributes::kColorAndNormal);
   };
   Tally empty;
-  with_threads(workspace.plan.threads, [&] {
+  with_threads(plan.threads, [&] {
     for (const std::string& input : request.inputs) {
       try {
-        add(open_input(input, workspace));
+        cap.run([&] { add(open_input(input, request, workspace)); });
       } catch (const NoGeometry& cause) {
         empty.add(cause.what());
       }
+      if (cap.has_failed()) cap.check_textures(std::exchange(sources, {}), plan);
     }
+    cap.throw_if_failed();
     for (auto& source : own) add(std::move(source));
   });
   if (sources.empty()) throw Error("{}", empty.count > 0 ? empty.first : "there is no input");

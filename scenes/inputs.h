@@ -5,6 +5,7 @@
 
 #include "octree/build/builder.h"
 #include "octree/io/output_file.h"
+#include "scenes/formats/point_columns.h"
 
 namespace octavo {
 
@@ -12,6 +13,7 @@ namespace octavo {
 struct BuildRequest {
   std::vector<std::string> inputs;  // paths, or names such as builtin:terrain
   BuildOptions options;
+  std::optional<PointColumns> columns;  // of those that are tables of points
   std::optional<u64> memory_bytes;
   std::optional<unsigned> threads;
   std::vector<Path> other_inputs;      // such as a scene file: no output may replace them either

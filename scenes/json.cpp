@@ -1,6 +1,7 @@
 #include "scenes/json.h"
 
 #include "octree/error.h"
+#include "octree/io/file_reader.h"
 #include "octree/units.h"
 
 namespace octavo {
@@ -20,6 +21,21 @@ std::string json_message(const Json::exception& failure) {
   constexpr size_t kMostBytes = 300;
   const std::string_view message = failure.what();
   return std::string(message.substr(message.find("] ") + 2, kMostBytes));
+}
+
+// Each value takes a node of the tree, and a long string is held four times while it is parsed.
+u64 json_parsing_bytes(const File& file, u64 start, u64 size) {
+  u64 values = 0;
+  FileReader reader(file, start);
+  for (u64 left = size; left > 0;) {
+    const size_t count = std::min(left, 64 * kKiB);
+    const u8* text = reader.take(count);
+    values += static_cast<u64>(std::count_if(text, text + count, [](u8 letter) {
+      return letter == ',' || letter == '{' || letter == '[';
+    }));
+    left -= count;
+  }
+  return 4 * size + 160 * values;
 }
 
 Json parse_json_object(std::string_view text, std::string_view name) {

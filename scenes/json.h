@@ -14,6 +14,9 @@ std::string json_text(const Json& value, int indent = 2);
 /// Without the library's code for it.
 std::string json_message(const Json::exception& failure);
 
+/// The memory that reading and parsing a range of a file takes at most.
+u64 json_parsing_bytes(const File& file, u64 start, u64 size);
+
 /// An object, in which comments are allowed. Errors begin with `name`.
 Json parse_json_object(std::string_view text, std::string_view name);
 Json read_json_object(const Path& path);

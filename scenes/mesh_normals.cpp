@@ -1,4 +1,6 @@
 // How an IndexedMesh gets the normals that its file lacks.
+#include <utility>
+
 #include "octree/build/builder.h"
 #include "octree/io/parallel.h"
 #include "scenes/gather.h"
@@ -34,27 +36,55 @@ void weigh_corners(std::span<const MeshVertex> face, Float4* weighted) {
   }
 }
 
+// What one corner adds to the normal of its vertex.
+struct Share {
+  u32 vertex;
+  std::array<float, 4> weighted;
+};
+
+void add_shares(const Scratch& list, u64 first_vertex, std::span<Float4> sums) {
+  constexpr u64 kBatch = 16384;
+  std::vector<Share> shares;
+  const u64 count = list.size() / sizeof(Share);
+  for (u64 done = 0; done < count; done += kBatch) {
+    list.read_items(done * sizeof(Share), std::min(kBatch, count - done), shares);
+    for (const Share& share : shares)
+      sums[share.vertex - first_vertex] += std::bit_cast<Float4>(share.weighted);
+  }
+}
+
 }  // namespace
 
-// In the order of the faces, so the sums do not depend on the range or on the threads.
-void IndexedMesh::sum_normals(u32 first_vertex, std::span<Float4> sums) const {
-  struct Slot {
-    size_t block = 0;
-    Faces faces;
-    std::vector<Float4> weighted;
-  };
-  std::vector<Slot> slots(pipeline_slot_count());
+struct IndexedMesh::WeighedBlock {
+  // Calls visit(vertex, what its corner adds).
+  template <typename Visit>
+  void for_each_corner(const Visit& visit) const {
+    for (size_t at = 0; at < weighted.size(); ++at) {
+      if (faces.corners[at][0] != kNoIndex) visit(faces.corners[at][0], weighted[at]);
+    }
+  }
+
+  size_t block = 0;
+  Faces faces;
+  std::vector<Float4> weighted;
+};
+
+// Visits the blocks that use any of those vertices, in order.
+void IndexedMesh::weigh_blocks(u64 first_vertex, u64 end_vertex,
+                               const std::function<void(const WeighedBlock&)>& visit) const {
+  std::vector<WeighedBlock> slots(pipeline_slot_count());
   size_t next = 0;
   const auto find_block = [&](size_t slot) {
-    while (next < blocks_.size() && (blocks_[next].highest_vertex < first_vertex ||
-                                     blocks_[next].lowest_vertex >= first_vertex + sums.size()))
-      ++next;
-    return (slots[slot].block = next++) < blocks_.size();
+    for (; next < block_count(); ++next) {
+      const auto block = blocks_.item<Block>(next);
+      if (block.highest_vertex >= first_vertex && block.lowest_vertex < end_vertex) break;
+    }
+    return (slots[slot].block = next++) < block_count();
   };
   const auto weigh = [&](size_t slot) {
     auto& [block, faces, weighted] = slots[slot];
     faces = read_faces(block);
-    const std::vector<MeshVertex> corners = gather<MeshVertex>(vertices, faces.corners, 0);
+    const std::vector<MeshVertex> corners = at_corners<MeshVertex>(vertices, 0, block, faces);
     weighted.assign(corners.size(), Float4{});
     size_t first = 1;
     for (const auto& [count, material, color] : faces.heads) {
@@ -62,24 +92,41 @@ void IndexedMesh::sum_normals(u32 first_vertex, std::span<Float4> sums) const {
       first += count + 1;
     }
   };
-  const auto add_up = [&](size_t slot) {
-    for (size_t at = 0; at < slots[slot].weighted.size(); ++at) {
-      const u32 index = slots[slot].faces.corners[at][0] - first_vertex;
-      if (index < sums.size()) sums[index] += slots[slot].weighted[at];
-    }
-  };
-  run_pipeline(find_block, {{Stage::kParallel, weigh}, {Stage::kInOrder, add_up}});
+  run_pipeline(find_block, {{Stage::kParallel, weigh},
+                            {Stage::kInOrder, [&](size_t slot) { visit(slots[slot]); }}});
 }
 
-// As many vertices at a time as fit. Most meshes' blocks use few of those ranges.
+// As many vertices at a time as fit. Most meshes' blocks use few of those ranges; scattered ones
+// use all, so their corners are weighed once and dealt to a list for each range. Either way a sum
+// is taken in the order of the faces, and does not depend on the ranges or on the threads.
 void IndexedMesh::estimate_normals(Workspace& workspace) {
-  if (blocks_.empty() || (!lacks_normals_ && normals.size() > 0)) return;
   const u64 count = vertices.size() / sizeof(MeshVertex);
   const u64 most = workspace.plan.cap_bytes / 6 / (sizeof(Float4) + sizeof(u32));
   workspace.reporter.begin_phase("smoothing", count, "vertices");
+  std::vector<Scratch> lists;
+  if (count > most && regrouped_.contains(&vertices)) {
+    while (lists.size() * most < count) lists.emplace_back(workspace.scratch);
+    std::vector<std::vector<Share>> dealt(lists.size());
+    weigh_blocks(0, count, [&](const WeighedBlock& block) {
+      block.for_each_corner([&](u32 vertex, Float4 weighted) {
+        dealt[vertex / static_cast<u32>(most)].push_back(
+            {vertex, std::bit_cast<std::array<float, 4>>(weighted)});
+      });
+      for (size_t range = 0; range < lists.size(); ++range)
+        lists[range].append(std::exchange(dealt[range], {}));
+    });
+  }
   for (u64 first = 0; first < count; first += most) {
     std::vector<Float4> sums(std::min(most, count - first));
-    sum_normals(static_cast<u32>(first), sums);
+    if (!lists.empty()) {
+      add_shares(lists[first / most], first, sums);
+    } else {
+      weigh_blocks(first, first + sums.size(), [&](const WeighedBlock& block) {
+        block.for_each_corner([&](u32 vertex, Float4 weighted) {
+          if (vertex - first < sums.size()) sums[vertex - first] += weighted;
+        });
+      });
+    }
     std::vector<u32> packed(sums.size());
     std::transform(sums.begin(), sums.end(), packed.begin(), [](Float4 sum) {
       return std::sqrt(dot3(sum, sum)) > kLeastSmoothness * sum[3] ? pack_normal(sum) : 0;

@@ -11,15 +11,8 @@ u32 normal_or_none(const glm::dvec3& direction) {
              : 0;
 }
 
-// Colours a little over 1 are rounding or highlights, not bytes.
-float white_for(double largest_value) {
-  if (largest_value < 2) return 1;
-  return largest_value <= 256 ? 255 : 65535;
-}
-
 void PointList::append(const std::vector<RawPoint>& points) {
-  for (const RawPoint& point : points)
-    largest_value_ = std::max(largest_value_, largest(point.values));
+  for (const RawPoint& point : points) color_range_.add(point.values);
   points_.append(points);
 }
 

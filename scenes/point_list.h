@@ -2,6 +2,7 @@
 
 #include "octree/build/source.h"
 #include "octree/color.h"
+#include "scenes/color_range.h"
 
 namespace octavo {
 
@@ -9,11 +10,18 @@ namespace octavo {
 struct RawPoint {
   glm::dvec3 position{0};
   glm::vec3 values{0};  // its colour, or its intensity first
-  u32 normal = 0;
+  u32 normal : 24 = 0;
+  Point::Omission omission : 8 = Point::kNotFinite;
+
+  void set_normal(u32 packed) { normal = packed & kWhite; }
+  void leave_out(Point::Omission reason) {
+    position.x = std::numeric_limits<double>::quiet_NaN();
+    omission = reason;
+  }
 
   /// `white` is the top of the colours' range.
   [[nodiscard]] Point cooked(Point::Kind kind, float white) const {
-    Point point{position, std::bit_cast<u32>(values.x), normal & kWhite, kind};
+    Point point{position, std::bit_cast<u32>(values.x), normal, kind, omission};
     if (kind > Point::kExactColor) return point;
     const Float4 scaled = Float4{values.x, values.y, values.z, 0} * (255 / white) + 0.5F;
     const Float4 above_zero = scaled > Float4{} ? scaled : Float4{};
@@ -26,9 +34,6 @@ struct RawPoint {
 /// From a direction of any length, or 0 if it has none.
 u32 normal_or_none(const glm::dvec3& direction);
 
-/// Whether colours run to 1, to 255 or to 65535, going by the largest.
-float white_for(double largest_value);
-
 /// Points in scratch space, for formats that cannot be read in any order.
 class PointList : public Source {
  public:
@@ -36,7 +41,7 @@ class PointList : public Source {
 
   void append(const std::vector<RawPoint>& points);
   [[nodiscard]] u64 size() const { return points_.size() / sizeof(RawPoint); }
-  [[nodiscard]] float largest_value() const { return largest_value_; }
+  [[nodiscard]] const ColorRange& color_range() const { return color_range_; }
 
   [[nodiscard]] size_t point_block_count() const override {
     return divide_up(size(), kBlockPoints);
@@ -54,7 +59,7 @@ class PointList : public Source {
  private:
   Scratch points_;
   u32 up_axis_;
-  float largest_value_ = 0;
+  ColorRange color_range_;
 };
 
 }  // namespace octavo

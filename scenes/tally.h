@@ -1,7 +1,8 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <set>
 #include <string>
 
 #include "octree/reporter.h"
@@ -21,6 +22,19 @@ struct Tally {
   void report(Reporter& reporter, std::string_view file, std::string_view what) const {
     if (count > 0) reporter.warn(fmt::format("{}: {}: {}, first {}", file, what, count, first));
   }
+};
+
+/// Collects what would change a model's look and is not read, for a single warning.
+class UnreadFeatures {
+ public:
+  void add(std::string name) { names_.insert(std::move(name)); }
+  void report(Reporter& reporter, std::string_view file) const {
+    if (!names_.empty())
+      reporter.warn(fmt::format("{}: drawn without its {}", file, fmt::join(names_, ", ")));
+  }
+
+ private:
+  std::set<std::string> names_;
 };
 
 /// The lines that one block of a text skipped, before the block knows where in the file it is.

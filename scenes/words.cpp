@@ -16,13 +16,16 @@ std::optional<double> take_number(std::string_view& text, bool may_be_any) {
   double value = 0;
   const auto [after, failure] =
       fast_float::from_chars(text.data() + (text.front() == '+' ? 1 : 0), end, value);
+  const auto length = static_cast<size_t>(after - text.data());
   const bool is_whole_word =
       failure == std::errc() && (after == end || is_blank(*after) || *after == '#');
-  if (is_whole_word && (may_be_any || std::isfinite(value))) {
-    text.remove_prefix(static_cast<size_t>(after - text.data()));
+  const bool is_nan = is_whole_word && after != end && *after == '#' && is_in_nan(text, length);
+  if (is_whole_word && !is_nan && (may_be_any || std::isfinite(value))) {
+    text.remove_prefix(length);
     return value;
   }
   const std::string_view word = take_word(text);
+  if (is_nan && may_be_any) return std::numeric_limits<double>::quiet_NaN();
   if (is_whole_word) throw Error("{} is not a finite number", quoted_text(word));
   throw Error("{} is not a number{}", quoted_text(word),
               word.find(',') != std::string_view::npos

@@ -21,11 +21,20 @@ inline std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+/// Whether the `#` at `at` is part of a number that is not finite, as Microsoft's C library wrote
+/// those: 1.#QNAN, -1.#IND00, 1.#INF.
+inline bool is_in_nan(std::string_view text, size_t at) {
+  return at >= 2 && text.substr(at - 2, 3) == "1.#" && at + 1 < text.size() &&
+         std::string_view("QSIJRqsi").find(text[at + 1]) != std::string_view::npos;
+}
+
 /// Removes and returns the next run of non-blanks. It is empty at the end and at a `#` comment.
 inline std::string_view take_word(std::string_view& text) {
   skip_blanks(text);
   size_t length = 0;
-  while (length < text.size() && !is_blank(text[length]) && text[length] != '#') ++length;
+  while (length < text.size() && !is_blank(text[length]) &&
+         (text[length] != '#' || is_in_nan(text, length)))
+    ++length;
   const std::string_view word = text.substr(0, length);
   text.remove_prefix(length);
   return word;

@@ -14,11 +14,11 @@ enum class Attributes { kNone, kColor, kColorAndNormal };
 /// What decides the output's bytes.
 struct BuildOptions {
   // With neither of these, a voxel model keeps its own voxels, a point cloud's follow its spacing,
-  // and anything else gets kDefaultResolution.
+  // and the bulk of anything else gets kDefaultResolution.
   std::optional<u32> resolution;
   std::optional<double> voxel_size;  // overrides the resolution
   std::optional<Box> bounds;         // the grid's box; geometry outside it is left out
-  std::optional<u32> up_axis;        // that of the first source if not given
+  std::optional<u32> up_axis;        // judged from the coordinates and formats if not given
   Attributes attributes = Attributes::kColorAndNormal;
 };
 

@@ -17,19 +17,27 @@ class Estimate {
   [[nodiscard]] u64 voxel_count() const;
 
   /// Throws if the output and the temporary data clearly do not fit, naming a resolution that does.
-  void expect_disk_space(const Path& output_directory, const ScratchSpace& scratch) const;
+  void expect_disk_space(const Path& output_directory, ScratchSpace& scratch) const;
 
  private:
   struct Size {
     double voxels = 0;
     double bytes = 0;
   };
+  // A cube of the sample, and how many it stands for.
+  struct Weighted {
+    Cube cube;
+    double weight = 1;
+  };
 
-  [[nodiscard]] Size measure(const Job& job) const;
+  /// The total, from each cube's bricks. The cubes are distinct, and in tree order.
+  [[nodiscard]] Size measure(std::span<const Weighted> cubes,
+                             const std::function<BrickRun(size_t)>& bricks_of) const;
   [[nodiscard]] Size sample_shape(const Shape& shape) const;
-  [[nodiscard]] std::vector<Job> sample_triangles() const;
-  [[nodiscard]] double triangle_voxels() const;
-  [[nodiscard]] double triangle_bytes() const;
+  [[nodiscard]] std::vector<Weighted> pick_triangle_cubes() const;
+  [[nodiscard]] BrickRun voxelise(const Cube& cube, const Scratch& triangles,
+                                  ScratchSpace& scratch) const;
+  [[nodiscard]] double triangle_bytes(ScratchSpace& scratch) const;
 
   const SourceSet& sources_;
   const Survey& survey_;

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <utility>
 
+#include "octree/build/clipping.h"
 #include "octree/build/raster.h"
 #include "octree/io/parallel.h"
 
@@ -58,13 +59,14 @@ struct SortedBlock {
 }  // namespace
 
 JobQueue::JobQueue(const SourceSet& sources, std::vector<const Shape*> shapes, const Grid& grid,
-                   size_t bucket_triangles, ScratchSpace& scratch, Reporter& reporter)
+                   const std::optional<Box>& crop, size_t bucket_triangles, ScratchSpace& scratch,
+                   Reporter& reporter)
     : grid_(grid), bucket_triangles_(bucket_triangles), scratch_(scratch) {
   bucket_.reserve(bucket_triangles);
   const Cube top{glm::ivec3(0), std::max(grid.root().level, 2U)};
   const auto read = [&](size_t block, std::vector<Triangle>& triangles) {
     sources.read_block(block, triangles);
-    for (Triangle& triangle : triangles) move_to_grid(grid, triangle.positions);
+    move_to_grid(grid, crop, triangles);
   };
   reporter.begin_phase("sorting", sources.block_count(), "blocks");
   split_stream({top, std::move(shapes), {}, nullptr}, sources.block_count(), read, reporter);

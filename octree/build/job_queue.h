@@ -15,7 +15,8 @@ class JobQueue {
  public:
   /// Reads the sources' triangles once, and needs only the shapes after that.
   JobQueue(const SourceSet& sources, std::vector<const Shape*> shapes, const Grid& grid,
-           size_t bucket_triangles, ScratchSpace& scratch, Reporter& reporter);
+           const std::optional<Box>& crop, size_t bucket_triangles, ScratchSpace& scratch,
+           Reporter& reporter);
 
   /// Replaces `job`. Returns false when none is left.
   bool next(Job& job);

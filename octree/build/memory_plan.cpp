@@ -16,8 +16,20 @@ constexpr u64 kBucketBytesPerTriangle = 256;
 // compressor.
 constexpr u64 kThreadBytes = 9 * kMiB;
 constexpr u64 kScratchShare = 8;
+constexpr u64 kMaterialShare = 8;
+// Its copies in a source, in the set of all sources and among the surfaces, and its name.
+constexpr u64 kMaterialBytes = 800;
+
+u64 cap_for_piece(u64 bytes) {
+  return divide_up((bytes + kFixedBytes) * kScratchShare, kScratchShare - 1);
+}
 
 }  // namespace
+
+CapTooSmall::CapTooSmall(std::string_view need, u64 given_cap_bytes, u64 enough_cap_bytes)
+    : Error("{}, too much for a cap of {}: use --memory {} or more", need,
+            format_bytes(given_cap_bytes), format_size_option(enough_cap_bytes)),
+      enough_bytes(enough_cap_bytes) {}
 
 MemoryPlan::MemoryPlan(std::optional<u64> cap, std::optional<unsigned> wanted_threads)
     : cap_bytes(cap.value_or(std::max(usable_memory_bytes() / 2, kMinCapBytes))),
@@ -33,12 +45,19 @@ MemoryPlan::MemoryPlan(std::optional<u64> cap, std::optional<unsigned> wanted_th
       std::min<u64>(wanted_threads.value_or(usable_core_count()), spare / kThreadBytes));
 }
 
+bool MemoryPlan::has_room(u64 bytes) const { return cap_for_piece(bytes) <= cap_bytes; }
+
 void MemoryPlan::expect_room(u64 bytes, std::string_view purpose) const {
-  const u64 needed = divide_up((bytes + kFixedBytes) * kScratchShare, kScratchShare - 1);
-  if (needed > cap_bytes) {
-    throw Error("{} takes up to {}, too much for a cap of {}: use --memory {} or more", purpose,
-                format_bytes(bytes), format_bytes(cap_bytes), format_size_option(needed));
-  }
+  if (!has_room(bytes))
+    throw CapTooSmall(fmt::format("{} takes up to {}", purpose, format_bytes(bytes)), cap_bytes,
+                      cap_for_piece(bytes));
+}
+
+void MemoryPlan::expect_room_for_materials(u64 count, std::string_view owner) const {
+  if (const u64 needed = count * kMaterialBytes * kMaterialShare; needed > cap_bytes)
+    throw CapTooSmall(fmt::format("the materials of {} take up to {} throughout", owner,
+                                  format_bytes(count * kMaterialBytes)),
+                      cap_bytes, needed);
 }
 
 }  // namespace octavo

@@ -34,7 +34,7 @@ void OctreeWriter::finish(Header& header) {
     directory_.read_items(done, std::min(directory_.size() - done, kMiB), piece);
     file_.write(size_ + done, piece);
   }
-  file_.write(0, object_bytes(header));
+  file_.write(0, object_bytes(header).first(header.stored_bytes()));
 }
 
 }  // namespace octavo

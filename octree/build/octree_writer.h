@@ -18,8 +18,9 @@ struct StoredPage {
 /// Writes the file of octree/format.h as a stream of pages.
 class OctreeWriter {
  public:
-  /// `file` is empty, and must outlive the writer.
-  OctreeWriter(const File& file, ScratchSpace& scratch) : file_(file), directory_(scratch) {}
+  /// `file` is empty, and must outlive the writer. `header` has its final version.
+  OctreeWriter(const File& file, const Header& header, ScratchSpace& scratch)
+      : file_(file), directory_(scratch), size_(header.stored_bytes()) {}
 
   void add(const StoredPage& page);
   /// Completes `header` with what concerns the pages, and writes it and the directory.
@@ -28,7 +29,7 @@ class OctreeWriter {
  private:
   const File& file_;
   Scratch directory_;
-  u64 size_ = sizeof(Header);
+  u64 size_;
   u64 written_back_size_ = 0;
   u64 content_hash_ = 0;
 };

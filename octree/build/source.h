@@ -20,6 +20,7 @@ struct Triangle {
   std::array<glm::dvec3, 3> positions{};  // finite
   std::array<glm::vec2, 3> uvs{};         // finite; (0, 0) is the bottom left of an image
   std::array<u32, 3> normals{};           // from pack_normal(), or all 0 for the face's own
+  /// sRGB with red lowest. The top byte is 255 less the alpha, for the material's cutoff.
   std::array<u32, 3> colors{kWhite, kWhite, kWhite};
   u32 material = 0;  // among its source's
 
@@ -36,12 +37,16 @@ struct Point {
     kIntensity,   // the bits of a float, in any unit
     kBare
   };
+  /// Why a point is left out. An importer that gives a reason also makes the position NaN.
+  enum Omission : u32 { kNotFinite, kWithheld, kNoise, kClear };
+  static constexpr size_t kOmissionCount = 4;
 
   glm::dvec3 position{0};  // left out unless it is finite
   u32 value = 0;
   /// From pack_normal(); NO_NORMAL for a voxel's faces; or 0 to have one estimated.
   u32 normal : 24 = 0;
-  Kind kind : 8 = kBare;
+  Kind kind : 4 = kBare;
+  Omission omission : 4 = kNotFinite;
 };
 
 /// Geometry that is computed where the builder asks for it. All calls are thread-safe.
@@ -72,8 +77,8 @@ class Source {
 
   virtual ~Source() = default;
 
-  /// Called once before the blocks are read, if the octree is to have normals.
-  virtual void estimate_normals(Workspace& /*workspace*/) {}
+  /// Called once before the blocks are read.
+  virtual void prepare(Workspace& /*workspace*/, bool /*wants_normals*/) {}
 
   [[nodiscard]] virtual size_t block_count() const { return 0; }
   /// Appends to `triangles`.

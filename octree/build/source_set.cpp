@@ -1,6 +1,32 @@
 #include "octree/build/source_set.h"
 
+#include "octree/io/parallel.h"
+
 namespace octavo {
+namespace {
+
+template <typename Item>
+void scan(const SourceSet& sources, size_t block_count,
+          void (SourceSet::*read)(size_t, std::vector<Item>&) const, Reporter& reporter,
+          const std::function<void(size_t, size_t, std::span<const Item>)>& measure,
+          const std::function<void(size_t)>& add_up) {
+  std::vector<size_t> blocks(pipeline_slot_count());
+  std::vector<std::vector<Item>> buffers(thread_count());
+  size_t next = 0;
+  const auto read_block = [&](size_t slot) {
+    std::vector<Item>& items = buffers[thread_index()];
+    (sources.*read)(blocks[slot], items);
+    measure(slot, blocks[slot], items);
+  };
+  const auto finish = [&](size_t slot) {
+    add_up(slot);
+    reporter.advance(1);
+  };
+  run_pipeline([&](size_t slot) { return (blocks[slot] = next++) < block_count; },
+               {{Stage::kParallel, read_block}, {Stage::kInOrder, finish}});
+}
+
+}  // namespace
 
 SourceSet::SourceSet(Sources sources) : sources_(std::move(sources)) {
   for (const auto& source : sources_) {
@@ -35,6 +61,20 @@ std::vector<Path> SourceSet::files() const {
       std::ranges::move(map.files(), std::back_inserter(files));
   }
   return files;
+}
+
+void scan_triangles(const SourceSet& sources, std::string_view phase, Reporter& reporter,
+                    const std::function<void(size_t, size_t, std::span<const Triangle>)>& measure,
+                    const std::function<void(size_t)>& add_up) {
+  reporter.begin_phase(phase, sources.block_count(), "blocks");
+  scan(sources, sources.block_count(), &SourceSet::read_block, reporter, measure, add_up);
+}
+
+void scan_points(const SourceSet& sources, std::string_view phase, Reporter& reporter,
+                 const std::function<void(size_t, size_t, std::span<const Point>)>& measure,
+                 const std::function<void(size_t)>& add_up) {
+  reporter.begin_phase(phase, sources.point_block_count(), "blocks");
+  scan(sources, sources.point_block_count(), &SourceSet::read_points, reporter, measure, add_up);
 }
 
 }  // namespace octavo

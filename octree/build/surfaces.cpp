@@ -1,27 +1,38 @@
 #include "octree/build/surfaces.h"
 
+#include <set>
+
 #include "octree/io/machine.h"
 
 namespace octavo {
 
+bool expect_room_for_textures(const std::vector<Material>& materials,
+                              const std::vector<bool>& is_used, const MemoryPlan& plan) {
+  std::set<Path> seen;
+  std::pair<u64, Path> hardest;
+  for (size_t index = 0; index < materials.size(); ++index) {
+    if (!is_used[index]) continue;
+    for (const TextureMap& map : materials[index].maps()) {
+      if (seen.insert(map.file).second)
+        hardest = std::max(hardest, {TextureStore::decoding_bytes(map), map.file});
+    }
+  }
+  plan.expect_room(hardest.first, "decoding " + hardest.second.string());
+  return !seen.empty();
+}
+
 Surfaces::Surfaces(const std::vector<Material>& materials, const std::vector<bool>& is_used,
                    const MemoryPlan& plan, ScratchSpace& scratch, Reporter& reporter)
     : store_(scratch), surfaces_(materials.size()) {
-  std::pair<u64, Path> largest_texture;
   for (size_t index = 0; index < materials.size(); ++index) {
-    if (!is_used[index]) continue;
-    const Material& material = materials[index];
-    emission_scale_ = std::max(emission_scale_, largest(material.emission));
-    for (const TextureMap& map : material.maps())
-      largest_texture = std::max(largest_texture, {TextureStore::decoding_bytes(map), map.file});
+    if (is_used[index])
+      emission_scale_ = std::max(emission_scale_, largest(materials[index].emission));
   }
-  if (largest_texture.first > 0) {
-    plan.expect_room(largest_texture.first, "decoding " + largest_texture.second.string());
-    reporter.begin_phase("loading textures", materials.size(), "materials");
-  }
+  const bool has_textures = expect_room_for_textures(materials, is_used, plan);
+  if (has_textures) reporter.begin_phase("loading textures", materials.size(), "materials");
 
   for (size_t index = 0; index < materials.size(); ++index) {
-    if (largest_texture.first > 0) reporter.advance(1);
+    if (has_textures) reporter.advance(1);
     if (!is_used[index]) continue;
     const Material& material = materials[index];
     const glm::vec3 share =

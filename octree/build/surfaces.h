@@ -33,6 +33,10 @@ struct Surface {
   }
 };
 
+/// Throws CapTooSmall for the texture that takes the most to decode. Returns whether there is any.
+bool expect_room_for_textures(const std::vector<Material>& materials,
+                              const std::vector<bool>& is_used, const MemoryPlan& plan);
+
 /// The materials that triangles use, with their textures loaded.
 class Surfaces {
  public:

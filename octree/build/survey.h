@@ -1,38 +1,44 @@
 #pragma once
 
-#include "octree/build/grid_fit.h"
+#include "octree/build/clipping.h"
 #include "octree/build/source_set.h"
-#include "octree/reporter.h"
 
 namespace octavo {
 
-/// The part of a triangle that lies in a box.
-class ClippedTriangle {
- public:
-  ClippedTriangle(const Corners& corners, const Box& box);
+/// How much of triangles there is. The voxels that they touch grow with each part: a sliver has no
+/// area to speak of, and a speck no length.
+struct Footprint {
+  Footprint() = default;
+  explicit Footprint(const Corners& corners);
+  /// Of the part in `box`.
+  Footprint(const Corners& corners, const Box& box);
 
-  /// The sum of its areas as seen along the three axes. Over a voxel's face, it is the number of
-  /// voxels that it touches on average.
-  [[nodiscard]] double shadow_area() const;
-  /// Needs a shadow area above 0.
-  [[nodiscard]] glm::dvec3 centre() const;
+  void add(const Footprint& other) {
+    shadow_area += other.shadow_area;
+    length += other.length;
+    count += other.count;
+  }
+  /// About as many as they touch if none shares a voxel with another.
+  [[nodiscard]] double voxels(double voxel_size) const {
+    return (shadow_area / voxel_size + length) / voxel_size + count;
+  }
 
- private:
-  void clip(int axis, double limit, double side);
-
-  std::array<glm::dvec3, 12> points_;  // three corners, one more for each side, and spare
-  size_t count_ = 3;
+  double shadow_area = 0;
+  double length = 0;  // the three sides of their boxes
+  double count = 0;
 };
 
-/// What one pass over the input tells, before there is a grid.
+/// What one pass over the triangles tells, before there is a grid. Shapes count for the bounds.
 struct Survey {
-  /// Geometry outside `crop` has no shadow area.
+  /// Geometry outside `crop` has no footprint.
   Survey(const SourceSet& sources, const std::optional<Box>& crop, Reporter& reporter);
 
   Box bounds;
+  std::array<Box, 3> bounds_by_up_axis;  // of the sources' formats
   u64 triangle_count = 0;
   std::vector<bool> is_material_used;
-  std::vector<double> shadow_area_before_block{0};  // and the total last
+  std::vector<Footprint> footprint_before_block{1};  // and the total last
+  std::vector<Point> sample;                         // a PositionSample of the vertices
 };
 
 }  // namespace octavo

@@ -19,6 +19,10 @@ bool is_uniform(const std::array<Value, 3>& values) {
   return values[0] == values[1] && values[0] == values[2];
 }
 
+bool has_vertex_alpha(const Triangle& triangle) {
+  return (triangle.colors[0] | triangle.colors[1] | triangle.colors[2]) > kWhite;
+}
+
 // A linear function of a voxel's place in its brick, with a lane for each corner of the triangle.
 struct Linear {
   Float4 at_first_voxel{};
@@ -197,7 +201,8 @@ void TrianglePainter::for_each_voxel(const Cube& cube, const Add& add) const {
 }
 
 void TrianglePainter::paint(const Cube& cube, Brick& brick, TextureSampler& sampler) const {
-  const bool has_cutouts = surface_.alpha_map.texture != nullptr || surface_.color_map_cuts_out();
+  const bool has_cutouts = surface_.alpha_map.texture != nullptr || surface_.color_map_cuts_out() ||
+                           has_vertex_alpha(triangle_);
   if (has_cutouts || (brick.sums_normals() && !is_uniform(triangle_.normals)) ||
       (brick.sums_colors() && (surface_.is_textured() || !is_uniform(triangle_.colors)))) {
     return paint_varying(cube, brick, sampler);
@@ -231,7 +236,9 @@ void TrianglePainter::paint_varying(const Cube& cube, Brick& brick, TextureSampl
 
   std::array<Float4, 3> colors{};
   std::array<Float4, 3> normals{};
+  Float4 transparencies{};
   for (size_t corner = 0; corner < 3; ++corner) {
+    transparencies[corner] = static_cast<float>(triangle_.colors[corner] >> 24) / 255;
     const Float4 color = srgb.to_linear(surface_.color) * srgb.to_linear(triangle_.colors[corner]);
     colors[corner] = (color + kUnitWeight) * weight_;
     normals[corner] =
@@ -250,14 +257,16 @@ void TrianglePainter::paint_varying(const Cube& cube, Brick& brick, TextureSampl
   for_each_voxel(cube, [&](u32 index) {
     const Float4 voxel = Brick::coordinates_of(index);
     const Float4 weights = is_exact ? barycentrics.roughly_at(voxel) : barycentrics.at(voxel);
-    if (alpha_map && alpha_map.sample(sampler, weights)[3] < surface_.alpha_cutoff) return;
+    float alpha = 1 - dot3(transparencies, weights);
+    if (alpha_map) alpha *= alpha_map.sample(sampler, weights)[3];
     Float4 color = blend(colors, weights);
     if (color_map) {
       Float4 texel = color_map.sample(sampler, weights);
-      if (color_map_cuts_out && texel[3] < surface_.alpha_cutoff) return;
+      if (color_map_cuts_out) alpha *= texel[3];
       texel[3] = 1;
       color *= texel;
     }
+    if (alpha < surface_.alpha_cutoff) return;
     brick.add(index,
               {color, blend(normals, weights),
                emission_map ? emission * emission_map.sample(sampler, weights) : emission},

@@ -1,6 +1,7 @@
 #include "octree/io/output_file.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -41,9 +42,15 @@ u64 random_bits() {
   return random();
 }
 
+constexpr std::string_view kHiddenPrefix = ".octavo-";
+constexpr size_t kHiddenDigits = 16;
+
 Path unfinished_path_beside(const Path& path) {
-  return path.parent_path() / fmt::format(".octavo-{:016x}", random_bits());
+  return path.parent_path() / fmt::format("{}{:0{}x}", kHiddenPrefix, random_bits(), kHiddenDigits);
 }
+
+// A file with a hidden name is locked for as long as its process lives.
+bool try_lock(int descriptor) { return flock(descriptor, LOCK_EX | LOCK_NB) == 0; }
 
 }  // namespace
 
@@ -58,7 +65,8 @@ File OutputFile::create(const Path& given_path) {
   if (descriptor < 0) {
     descriptor = open(unfinished_path_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
     if (descriptor < 0) throw_system_error("write", given_path.string());
-    has_name_ = true;
+    try_lock(descriptor);
+    name_ = Name::kHidden;
     replace_unfinished_name(nullptr, unfinished_path_.c_str());
   }
   return {descriptor, given_path.string()};
@@ -69,7 +77,8 @@ File OutputFile::open_folder() const {
 }
 
 OutputFile::~OutputFile() {
-  if (has_name_) unlink(unfinished_path_.c_str());
+  if (name_ == Name::kHidden) unlink(unfinished_path_.c_str());
+  if (name_ == Name::kFinalUntilRollback) unlink(path_.c_str());
   replace_unfinished_name(unfinished_path_.c_str(), nullptr);
 }
 
@@ -83,30 +92,42 @@ void OutputFile::sync() {
   struct stat earlier {};
   if (stat(path_.c_str(), &earlier) == 0) fchmod(file_.descriptor(), earlier.st_mode & 0777U);
   if (fsync(file_.descriptor()) != 0) throw_system_error("write", file_.name());
-
-  if (!has_name_) {
-    replace_unfinished_name(nullptr, unfinished_path_.c_str());
-    const std::string self = fmt::format("/proc/self/fd/{}", file_.descriptor());
-    if (linkat(AT_FDCWD, self.c_str(), AT_FDCWD, unfinished_path_.c_str(), AT_SYMLINK_FOLLOW) !=
-        0) {
-      throw_system_error("write", file_.name());
-    }
-    has_name_ = true;
-  }
-  is_synced_ = true;
 }
 
-void OutputFile::commit(bool syncs_name) {
-  if (!is_synced_) sync();
-  if (rename(unfinished_path_.c_str(), path_.c_str()) != 0) {
-    throw_system_error("write", file_.name());
+// Only a rename can replace a file, so one that is in the way takes a hidden name first.
+void OutputFile::link() {
+  if (name_ != Name::kNone) return;
+  const std::string self = fmt::format("/proc/self/fd/{}", file_.descriptor());
+  const auto link_as = [&](const Path& path) {
+    return linkat(AT_FDCWD, self.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  };
+  if (link_as(path_)) {
+    name_ = Name::kFinalUntilRollback;
+    return;
   }
-  has_name_ = false;
+  if (errno != EEXIST) throw_system_error("write", file_.name());
+  try_lock(file_.descriptor());
+  replace_unfinished_name(nullptr, unfinished_path_.c_str());
+  if (!link_as(unfinished_path_)) throw_system_error("write", file_.name());
+  name_ = Name::kHidden;
+}
 
-  if (!syncs_name) return;
-  // The file is in place by now, so a folder that cannot be synced is no failure.
-  const File folder = open_folder();
-  if (folder.descriptor() >= 0) fsync(folder.descriptor());
+// All waiting for the disk comes before or after the moment in which files have hidden names.
+void OutputFile::commit_all(std::span<OutputFile* const> files, bool syncs_names) {
+  for (OutputFile* file : files) file->sync();
+  for (OutputFile* file : files) file->link();
+  for (OutputFile* file : files) {
+    if (file->name_ == Name::kHidden &&
+        rename(file->unfinished_path_.c_str(), file->path_.c_str()) != 0)
+      throw_system_error("write", file->file_.name());
+    file->name_ = Name::kFinal;
+  }
+  if (!syncs_names) return;
+  // The files are in place by now, so a folder that cannot be synced is no failure.
+  for (const OutputFile* file : files) {
+    if (const File folder = file->open_folder(); folder.descriptor() >= 0)
+      fsync(folder.descriptor());
+  }
 }
 
 // The claim is a lock on a byte of the folder, so it leaves nothing behind. A folder takes only
@@ -152,6 +173,18 @@ void OutputFile::refuse_to_replace_other_than(std::string_view kind,
 void OutputFile::remove_unfinished() {
   for (const auto& entry : unfinished_names) {
     if (const char* name = entry.load()) unlink(name);
+  }
+}
+
+void OutputFile::remove_abandoned(const Path& folder) {
+  std::error_code unreadable;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, unreadable)) {
+    const std::string name = entry.path().filename();
+    if (!name.starts_with(kHiddenPrefix) || name.size() != kHiddenPrefix.size() + kHiddenDigits ||
+        name.find_first_not_of("0123456789abcdef", kHiddenPrefix.size()) != std::string::npos)
+      continue;
+    const File file(open(entry.path().c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW), name);
+    if (file.descriptor() >= 0 && try_lock(file.descriptor())) unlink(entry.path().c_str());
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "octree/io/file.h"
@@ -21,10 +22,10 @@ class OutputFile {
 
   void append(std::span<const u8> bytes);
   void append(std::string_view text) { append(bytes_of(std::span(text))); }
-  /// All of committing that needs room on the disk. With several files, do it for each first.
-  void sync();
-  /// Without `syncs_name`, a power cut soon after may lose the file, but never leaves a part of it.
-  void commit(bool syncs_name = true);
+  void commit() { commit_all(std::array{this}, true); }
+  /// Replaces no earlier file unless all of the new ones are on the disk. Without `syncs_names`, a
+  /// power cut soon after may lose a file, but never leaves a part of one.
+  static void commit_all(std::span<OutputFile* const> files, bool syncs_names);
 
   /// Throws if another job on this machine has claimed the name. Without a claim, the last to
   /// commit wins.
@@ -37,18 +38,23 @@ class OutputFile {
 
   /// For a signal handler. Only file systems without nameless files (NFS) have any to remove.
   static void remove_unfinished();
+  /// Removes the unfinished files that killed processes left in `folder`.
+  static void remove_abandoned(const Path& folder);
 
  private:
+  enum class Name { kNone, kHidden, kFinalUntilRollback, kFinal };
+
   File create(const Path& given_path);
+  void sync();
+  void link();
   [[nodiscard]] File open_folder() const;
 
   Path path_;
   Path unfinished_path_;
-  bool has_name_ = false;
+  Name name_ = Name::kNone;
   File file_;
   std::optional<File> claim_;
   u64 size_ = 0;
-  bool is_synced_ = false;
 };
 
 }  // namespace octavo

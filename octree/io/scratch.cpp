@@ -79,6 +79,10 @@ void Scratch::for_each_place(u64 position, u64 size, const Visit& visit) const {
 
 void Scratch::write(u64 position, std::span<const u8> bytes) {
   grow_to(position + bytes.size());
+  overwrite(position, bytes);
+}
+
+void Scratch::overwrite(u64 position, std::span<const u8> bytes) const {
   for_each_place(position, bytes.size(),
                  [&](const auto& place, u64 done) { space_->write(place, &bytes[done]); });
 }

@@ -76,6 +76,8 @@ class Scratch {
   [[nodiscard]] bool is_in_ram() const { return is_in_ram_; }
 
   void write(u64 position, std::span<const u8> bytes);
+  /// Inside its size. Threads may do this at once, to different bytes.
+  void overwrite(u64 position, std::span<const u8> bytes) const;
   void read(u64 position, std::span<u8> bytes) const;
 
   Room append_room(u64 size);
@@ -83,6 +85,14 @@ class Scratch {
   template <typename T>
   void append(const std::vector<T>& items) {
     write(size_, bytes_of(std::span(items)));
+  }
+
+  /// Of an array of items of one type.
+  template <typename T>
+  [[nodiscard]] T item(u64 index) const {
+    T value;
+    read(index * sizeof(T), writable_object_bytes(value));
+    return value;
   }
 
   /// Replaces `items` by `count` items that start at byte `position`.

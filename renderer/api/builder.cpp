@@ -18,6 +18,7 @@ BuildRequest request_of(const BuildOptions& options) {
   request.memory_bytes = options.memory_bytes;
   request.threads = options.threads;
   request.temp_directory = options.temp_directory;
+  if (options.columns) request.columns = PointColumns::listed(*options.columns);
   return request;
 }
 

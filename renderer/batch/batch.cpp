@@ -25,17 +25,17 @@ Json settings_of(const OctreeFile& file, const Dataset& dataset, const ImageSett
   for_light.samples = for_light.default_samples();
   const LookData look(file, for_light, memory_bytes);
   std::string cameras;
-  for (const NamedCamera& frame : dataset.frames) {
+  for (size_t frame = 0; frame < dataset.frame_count(); ++frame) {
+    const Camera camera = dataset.camera(frame);
     try {
-      describe_frame(file.header(), frame.camera, settings);
+      describe_frame(file.header(), camera, settings);
     } catch (const Error& cause) {
-      throw Error("the camera of {}: {}", frame.name, cause.what());
+      throw Error("the camera of {}: {}", dataset.name(frame), cause.what());
     }
-    const Camera& camera = frame.camera;
     const std::string own =
-        fmt::format("{}{}{}{}{:d}", cameras, frame.name,
+        fmt::format("{}{}{}{}{:d}", cameras, dataset.name(frame),
                     digest(object_bytes(std::array{camera.eye, camera.target, camera.up})),
-                    digest(object_bytes(Dataset::lens_of(frame))), camera.ortho_height.has_value());
+                    digest(object_bytes(camera.lens_for({}))), camera.ortho_height.has_value());
     cameras = digest(bytes_of(std::span(own)));
   }
   Json formats = Json::array();
@@ -54,14 +54,14 @@ Json settings_of(const OctreeFile& file, const Dataset& dataset, const ImageSett
           {"version of Octavo", OCTAVO_VERSION}};
 }
 
-std::vector<Dataset::Description> descriptions_of(const OctreeFile& file, const Dataset& dataset,
-                                                  const BatchRequest& request) {
-  std::vector all = {dataset.nerfstudio()};
-  const auto add = [&](const std::vector<Dataset::Description>& more) {
+std::vector<Description> descriptions_of(const OctreeFile& file, const Dataset& dataset,
+                                         const BatchRequest& request) {
+  std::vector all = {nerfstudio_layout(dataset)};
+  const auto add = [&](const std::vector<Description>& more) {
     all.insert(all.end(), more.begin(), more.end());
   };
-  if (request.has_blender_layout) add(dataset.blender());
-  if (request.has_colmap_layout) add(dataset.colmap(file));
+  if (request.has_blender_layout) add(blender_layout(dataset));
+  if (request.has_colmap_layout) add(colmap_layout(dataset, file));
   return all;
 }
 
@@ -87,7 +87,7 @@ class SharedReporter : public Reporter {
 // The frames that are missing, which devices take as they become free.
 class Drawing {
  public:
-  Drawing(const Dataset& dataset, const BatchFolder& folder, std::vector<size_t> frames,
+  Drawing(const Dataset& dataset, const BatchFolder& folder, std::vector<u32> frames,
           FrameWriter& writer)
       : dataset_(dataset), folder_(folder), frames_(std::move(frames)), writer_(writer) {}
 
@@ -107,7 +107,7 @@ class Drawing {
   void draw_in_strips(Renderer& renderer, const FrameMemory& memory) {
     while (const std::optional<Shot> shot = next_shot()) {
       auto files = std::make_shared<FrameFiles>(dataset_.layers, folder_.paths_of(shot->id),
-                                                Dataset::lens_of(dataset_.frames[shot->id]).size);
+                                                dataset_.lens(shot->id).size);
       files->draw(renderer, shot->camera, memory);
       writer_.commit(std::move(files));
     }
@@ -119,15 +119,20 @@ class Drawing {
   std::optional<Shot> next_shot() {
     const size_t index = taken_++;
     if (index >= frames_.size()) return std::nullopt;
-    return Shot{frames_[index], dataset_.frames[frames_[index]].camera};
+    return Shot{frames_[index], dataset_.camera(frames_[index])};
   }
 
   const Dataset& dataset_;
   const BatchFolder& folder_;
-  std::vector<size_t> frames_;
+  std::vector<u32> frames_;
   FrameWriter& writer_;
   std::atomic<size_t> taken_ = 0;
 };
+
+// The cameras, and the list of the frames that are missing.
+u64 list_bytes(const Dataset& dataset) {
+  return dataset.memory_bytes() + dataset.frame_count() * sizeof(u32);
+}
 
 // Calls work(index) on a thread for each, and throws the first failure once all have ended.
 void on_each(size_t count, const std::function<void(size_t)>& work) {
@@ -139,23 +144,29 @@ void on_each(size_t count, const std::function<void(size_t)>& work) {
 
 }  // namespace
 
+u64 least_batch_cap(const Dataset& dataset, const ImageSettings& settings, size_t device_count) {
+  return list_bytes(dataset) + device_count * FrameMemory::least_cap(settings, dataset.layers);
+}
+
 BatchResult run_batch(const OctreeFile& file, const Dataset& dataset, BatchRequest request,
                       Reporter& reporter) {
   ImageSettings& settings = request.settings;
   dataset.prepare(settings);
   const size_t device_count = request.devices.size();
-  const u64 cap = request.limits.host_bytes.value_or(usable_memory_bytes() / 2);
+  const u64 whole_cap = request.limits.host_bytes.value_or(usable_memory_bytes() / 2);
+  FrameMemory::expect_cap(settings, whole_cap, least_batch_cap(dataset, settings, device_count));
+  const u64 cap = whole_cap - list_bytes(dataset);
   const FrameMemory memory(settings, dataset.layers, cap / device_count);
-  const FrameWriter::Plan plan(settings, memory,
-                               cap - (device_count - 1) * RenderLimits::kMinHostBytes);
+  const FrameWriter::Plan plan(settings, memory, cap - (device_count - 1) * memory.renderer_bytes);
   const BatchFolder folder(
       request.directory, dataset,
       {settings_of(file, dataset, settings, cap), descriptions_of(file, dataset, request),
-       request.inputs, request.overwrites});
+       request.inputs, request.other_output, request.overwrites});
 
   BatchResult result;
-  std::vector<size_t> missing;
-  for (size_t frame = request.shard.index; frame < dataset.frames.size();
+  std::vector<u32> missing;
+  missing.reserve(dataset.frame_count());
+  for (u32 frame = request.shard.index; frame < dataset.frame_count();
        frame += request.shard.count) {
     if (folder.has_frame(frame)) {
       ++result.frames_kept;

@@ -15,7 +15,8 @@ struct BatchRequest {
   bool has_blender_layout = false;
   bool has_colmap_layout = false;
   bool overwrites = false;
-  std::vector<Path> inputs;  // which no output may replace
+  std::vector<Path> inputs;          // which no output may replace
+  std::optional<Path> other_output;  // of the caller's, in its canonical form
 };
 
 struct BatchResult {
@@ -24,6 +25,9 @@ struct BatchResult {
   double seconds = 0;              // from the first frame's start to the last file
   std::vector<RenderStats> stats;  // for each device, if anything was drawn
 };
+
+/// The least memory cap for those frames, whose settings the dataset has prepared.
+u64 least_batch_cap(const Dataset& dataset, const ImageSettings& settings, size_t device_count);
 
 /// Draws the frames of the shard that the folder lacks, and writes the files that describe all.
 BatchResult run_batch(const OctreeFile& file, const Dataset& dataset, BatchRequest request,

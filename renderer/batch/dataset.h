@@ -1,40 +1,44 @@
-// The files of a batch: what they are called, and those that describe the cameras.
 #pragma once
 
-#include <functional>
-
-#include "octree/octree_file.h"
 #include "renderer/images/layers.h"
-#include "scenes/cameras/camera_file.h"
+#include "scenes/cameras/camera_list.h"
 
 namespace octavo {
 
-struct Dataset {
-  /// A file beside the frames. Its text is made when it is needed.
-  struct Description {
-    std::string path;
-    std::function<std::string()> text;
-  };
+/// The frames of a batch, and what their files are called.
+class Dataset {
+ public:
+  /// Cameras without a lens get one for an image of `size`. Where nerfstudio cannot read a depth or
+  /// a mask of `frame_layers`, it adds a copy that it can.
+  Dataset(CameraList cameras, std::vector<LayerFile> frame_layers, glm::uvec2 size);
 
-  /// Gives each camera a lens, for an image of `size` if it has none, and a name that is safe in
-  /// any folder and unlike the others.
-  Dataset(std::vector<NamedCamera> cameras, std::vector<LayerFile> frame_layers, glm::uvec2 size);
+  [[nodiscard]] size_t frame_count() const { return cameras_.count; }
+  /// It has a lens.
+  [[nodiscard]] Camera camera(size_t frame) const;
+  [[nodiscard]] Lens lens(size_t frame) const { return camera(frame).lens_for({}); }
+  /// It is safe in any folder, and unlike the others.
+  [[nodiscard]] std::string name(size_t frame) const;
+  /// Empty if the frames are just numbered.
+  [[nodiscard]] const std::vector<std::string>& own_names() const { return cameras_.names; }
+  [[nodiscard]] bool shares_lens() const { return shares_lens_; }
+  [[nodiscard]] bool distorts() const { return distorts_; }
+  [[nodiscard]] u64 memory_bytes() const { return cameras_.memory_bytes(); }
 
   /// From the batch's folder, with `*` for the frame's name.
   [[nodiscard]] static std::string pattern_of(const LayerFile& layer);
   [[nodiscard]] static std::string path_of(std::string pattern, std::string_view name);
-  [[nodiscard]] static Lens lens_of(const NamedCamera& frame) { return frame.camera.lens_for({}); }
 
   /// Makes the settings fit all frames and layers.
   void prepare(ImageSettings& settings) const;
 
-  // Each throws if its layout cannot hold these cameras. They refer to this and to `file`.
-  [[nodiscard]] Description nerfstudio() const;
-  [[nodiscard]] std::vector<Description> blender() const;
-  [[nodiscard]] std::vector<Description> colmap(const OctreeFile& file) const;
-
-  std::vector<NamedCamera> frames;
   std::vector<LayerFile> layers;
+
+ private:
+  CameraList cameras_;
+  glm::uvec2 default_size_;
+  glm::uvec2 largest_size_{0};
+  bool shares_lens_ = true;
+  bool distorts_ = false;
 };
 
 }  // namespace octavo

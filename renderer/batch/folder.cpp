@@ -7,6 +7,9 @@
 #include <set>
 #include <utility>
 
+#include "octree/units.h"
+#include "renderer/batch/frame_names.h"
+
 namespace octavo {
 namespace {
 
@@ -23,6 +26,11 @@ void make_folders(const Path& path) {
   fs::create_directories(path, failure);
   if (failure && !fs::is_directory(path))
     throw Error("cannot make the folder {}: {}", path.string(), failure.message());
+}
+
+bool has_content(const Path& path) {
+  std::error_code absent;
+  return fs::file_size(path, absent) > 0 && !absent;
 }
 
 File open_lock(const Path& folder) {
@@ -54,28 +62,38 @@ std::vector<std::string> texts_in(const Json& manifest, const char* key) {
   return texts;
 }
 
-// Those that exist. A manifest may come from anywhere, so none may lead out of the folder.
-std::set<Path> existing(const Path& folder, const std::vector<std::string>& patterns,
-                        const std::vector<std::string>& names) {
-  std::set<Path> found;
-  for (const std::string& pattern : patterns) {
-    for (const std::string& name : names) {
-      const Path path = Path(Dataset::path_of(pattern, name)).lexically_normal();
-      if (path.empty() || path.is_absolute() || *path.begin() == "..")
-        throw Error("{} is damaged: it names a file outside its folder",
-                    (folder / kManifestName).string());
-      if (fs::exists(fs::symlink_status(folder / path))) found.insert(folder / path);
-    }
-  }
-  return found;
+using PathVisitor = std::function<void(const Path&)>;
+
+// A manifest may come from anywhere, so no name may lead out of the folder.
+void visit_if_there(const Path& folder, const std::string& name, const PathVisitor& visit) {
+  const Path path = Path(name).lexically_normal();
+  if (path.empty() || path.is_absolute() || *path.begin() == "..")
+    throw Error("{} is damaged: it names a file outside its folder",
+                (folder / kManifestName).string());
+  if (fs::exists(fs::symlink_status(folder / path))) visit(folder / path);
 }
 
-std::set<Path> frames_of(const Path& folder, const Json& manifest) {
-  return existing(folder, texts_in(manifest, "layers"), texts_in(manifest, "frames"));
+// Those that exist. A manifest lists their names, or has their count if they are just numbered.
+void for_each_frame_file(const Path& folder, const Json& manifest, const PathVisitor& visit) {
+  const std::vector<std::string> names = texts_in(manifest, "frames");
+  const Json count = manifest.value("numbered_frames", Json(names.size()));
+  if (!count.is_number_unsigned() || count > kMaxFrames ||
+      (!names.empty() && count != names.size()))
+    throw Error("{} is damaged: it has no count of frames", (folder / kManifestName).string());
+  for (const std::string& pattern : texts_in(manifest, "layers")) {
+    for (size_t frame = 0; frame < count.get<size_t>(); ++frame)
+      visit_if_there(
+          folder,
+          Dataset::path_of(pattern, names.empty() ? numbered_name(frame, count) : names[frame]),
+          visit);
+  }
 }
 
 std::set<Path> descriptions_of(const Path& folder, const Json& manifest) {
-  return existing(folder, {"*"}, texts_in(manifest, "descriptions"));
+  std::set<Path> found;
+  for (const std::string& name : texts_in(manifest, "descriptions"))
+    visit_if_there(folder, name, [&](const Path& path) { found.insert(path); });
+  return found;
 }
 
 std::vector<std::string> changed_keys(const Json& earlier, const Json& settings) {
@@ -87,27 +105,31 @@ std::vector<std::string> changed_keys(const Json& earlier, const Json& settings)
   return keys;
 }
 
-void refuse_to_remove(const std::set<Path>& files, std::span<const Path> inputs) {
-  std::set<Path> kept;
-  std::error_code absent;
-  for (const Path& input : inputs) kept.insert(fs::canonical(input, absent));
-  kept.erase(Path());
-  for (const Path& file : files) {
-    if (kept.contains(fs::canonical(file, absent)))
-      throw Error("the batch would overwrite the input {}: choose another folder", file.string());
+Json manifest_of(const Dataset& dataset, const BatchFolder::Claim& claim) {
+  Json manifest = {{"settings", claim.settings}, {"descriptions", Json::array()}};
+  for (const Description& description : claim.descriptions)
+    manifest["descriptions"].push_back(description.path);
+  for (const LayerFile& layer : dataset.layers)
+    manifest["layers"].push_back(Dataset::pattern_of(layer));
+  if (dataset.own_names().empty()) {
+    manifest["numbered_frames"] = dataset.frame_count();
+  } else {
+    manifest["frames"] = dataset.own_names();
   }
+  return manifest;
 }
 
 }  // namespace
 
 BatchFolder::BatchFolder(Path path, const Dataset& dataset, const Claim& claim)
     : path_(std::move(path)), dataset_(dataset), lock_(open_lock(path_)) {
-  Json manifest = {{"settings", claim.settings}, {"descriptions", Json::array()}};
-  for (const auto& description : claim.descriptions)
-    manifest["descriptions"].push_back(description.path);
-  for (const LayerFile& layer : dataset.layers)
-    manifest["layers"].push_back(Dataset::pattern_of(layer));
-  for (const NamedCamera& frame : dataset.frames) manifest["frames"].push_back(frame.name);
+  Json manifest = manifest_of(dataset, claim);
+  std::vector<std::string> own_files = texts_in(manifest, "descriptions");
+  own_files.push_back(kManifestName);
+  for (const std::string& name : own_files) {
+    if (claim.other_output == fs::weakly_canonical(path_ / name))
+      throw Error("two outputs are both {}", (path_ / name).string());
+  }
 
   set_lock(lock_, kSettingUp, F_WRLCK, F_OFD_SETLKW);
   const Json earlier =
@@ -120,66 +142,101 @@ BatchFolder::BatchFolder(Path path, const Dataset& dataset, const Claim& claim)
     }
     manifest["descriptions"] = all;
   }
-  if (manifest != earlier) write(kManifestName, json_text(manifest));
-  for (const auto& description : claim.descriptions) {
-    if (!fs::exists(path_ / description.path)) write(description.path, description.text());
+  if (manifest != earlier)
+    write({kManifestName, [&](const Description::Sink& sink) { sink(json_text(manifest)); }});
+  std::set<Path> folders = {path_};
+  for (const Description& description : claim.descriptions) {
+    if (!has_content(path_ / description.path)) write(description);
+    folders.insert((path_ / description.path).parent_path());
   }
-  for (const Path& file : paths_of(0)) make_folders(file.parent_path());
+  for (const Path& file : paths_of(0)) folders.insert(file.parent_path());
+  const bool is_alone = set_lock(lock_, kDrawing, F_WRLCK, F_OFD_SETLK);
+  for (const Path& folder : folders) {
+    make_folders(folder);
+    if (is_alone) OutputFile::remove_abandoned(folder);
+  }
   set_lock(lock_, kDrawing, F_RDLCK, F_OFD_SETLKW);
   set_lock(lock_, kSettingUp, F_UNLCK, F_OFD_SETLK);
 }
 
+// Files are visited twice rather than listed, since there may be millions.
 void BatchFolder::clear_the_way(const Json& earlier, const Json& manifest,
                                 const Claim& claim) const {
   const auto changes = changed_keys(earlier.value("settings", Json::object()), claim.settings);
-  std::set<Path> stale = changes.empty() ? std::set<Path>() : frames_of(path_, earlier);
-  const bool has_stale_frames = !stale.empty();
-  stale.merge(descriptions_of(path_, earlier));
-  std::set<Path> foreign = descriptions_of(path_, manifest);
-  if (!changes.empty()) foreign.merge(frames_of(path_, manifest));
-  std::erase_if(foreign, [&](const Path& file) { return stale.contains(file); });
-  if (changes.empty()) stale.clear();
+  const std::set<Path> earlier_descriptions = descriptions_of(path_, earlier);
+  const auto for_each_in_the_way = [&](const PathVisitor& stale_frame,
+                                       const PathVisitor& stale_description,
+                                       const PathVisitor& foreign) {
+    if (!changes.empty()) {
+      for_each_frame_file(path_, earlier, stale_frame);
+      std::ranges::for_each(earlier_descriptions, stale_description);
+      for_each_frame_file(path_, manifest, foreign);
+    }
+    for (const Path& file : descriptions_of(path_, manifest)) {
+      if (!earlier_descriptions.contains(file)) foreign(file);
+    }
+  };
 
-  refuse_to_remove(stale, claim.inputs);
-  refuse_to_remove(foreign, claim.inputs);
-  if (has_stale_frames && !claim.overwrites) {
-    throw Error(
-        "{} has the frames of another batch, which differs in: {}. Choose another folder, or "
-        "replace them with --overwrite",
-        path_.string(), fmt::join(changes, ", "));
-  }
-  if (!foreign.empty() && !claim.overwrites)
-    throw Error("{} is in the way: choose another folder, or replace it with --overwrite",
-                foreign.begin()->string());
+  std::set<Path> inputs;
+  std::error_code absent;
+  for (const Path& input : claim.inputs) inputs.insert(fs::canonical(input, absent));
+  inputs.erase(Path());
+  const auto spare_inputs = [&](const Path& file) {
+    if (inputs.contains(fs::canonical(file, absent)))
+      throw Error("the batch would overwrite the input {}: choose another folder", file.string());
+  };
+  for_each_in_the_way(
+      [&](const Path& file) {
+        spare_inputs(file);
+        if (claim.overwrites) return;
+        throw Error(
+            "{} has the frames of another batch, which differs in: {}. Choose another folder, or "
+            "replace them with --overwrite",
+            path_.string(), fmt::join(changes, ", "));
+      },
+      spare_inputs,
+      [&](const Path& file) {
+        spare_inputs(file);
+        if (claim.overwrites) return;
+        throw Error("{} is in the way: choose another folder, or replace it with --overwrite",
+                    file.string());
+      });
   if (!changes.empty() && !set_lock(lock_, kDrawing, F_WRLCK, F_OFD_SETLK))
     throw Error("another batch is still drawing into {}, and differs in: {}", path_.string(),
                 fmt::join(changes, ", "));
-  stale.merge(foreign);
-  for (const Path& file : stale) {
-    if (unlink(file.c_str()) != 0) throw_system_error("remove", file.string());
-  }
+
+  bool has_removed = false;
+  const auto remove = [&](const Path& file) {
+    if (unlink(file.c_str()) != 0 && errno != ENOENT) throw_system_error("remove", file.string());
+    has_removed = true;
+  };
+  if (claim.overwrites || !earlier_descriptions.empty())
+    for_each_in_the_way(remove, remove, remove);
   // Old frames must not come back after a power cut, beside the new manifest.
-  if (!stale.empty()) syncfs(lock_.descriptor());
+  if (has_removed) syncfs(lock_.descriptor());
 }
 
-void BatchFolder::write(const std::string& name, std::string_view text) const {
-  make_folders((path_ / name).parent_path());
-  OutputFile file(path_ / name);
-  file.append(text);
+void BatchFolder::write(const Description& description) const {
+  make_folders((path_ / description.path).parent_path());
+  OutputFile file(path_ / description.path);
+  std::string pending;
+  description.write([&](std::string_view text) {
+    if ((pending += text).size() >= 256 * kKiB) file.append(std::exchange(pending, {}));
+  });
+  file.append(pending);
   file.commit();
 }
 
 std::vector<Path> BatchFolder::paths_of(size_t frame) const {
   std::vector<Path> paths;
   for (const LayerFile& layer : dataset_.layers)
-    paths.push_back(path_ /
-                    Dataset::path_of(Dataset::pattern_of(layer), dataset_.frames[frame].name));
+    paths.push_back(path_ / Dataset::path_of(Dataset::pattern_of(layer), dataset_.name(frame)));
   return paths;
 }
 
 bool BatchFolder::has_frame(size_t frame) const {
   const std::vector<Path> paths = paths_of(frame);
-  return std::all_of(paths.begin(), paths.end(), [](const Path& path) { return fs::exists(path); });
+  return std::ranges::all_of(paths, has_content);
 }
 
 }  // namespace octavo

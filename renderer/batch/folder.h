@@ -1,6 +1,6 @@
 #pragma once
 
-#include "renderer/batch/dataset.h"
+#include "renderer/batch/layouts.h"
 #include "scenes/json.h"
 
 namespace octavo {
@@ -11,22 +11,25 @@ class BatchFolder {
  public:
   struct Claim {
     Json settings;  // all that decides the frames' bytes, under the names that messages use
-    std::vector<Dataset::Description> descriptions;
-    std::vector<Path> inputs;  // never replaced
+    std::vector<Description> descriptions;
+    std::vector<Path> inputs;          // never replaced
+    std::optional<Path> other_output;  // which must be none of the batch's own files
     bool overwrites = false;
   };
 
-  /// Writes the descriptions. Throws if the folder has frames of other settings, or files in the
-  /// way that no batch wrote, unless the claim overwrites: then those are removed.
+  /// Writes the descriptions, and removes what a killed batch left unfinished. Throws if the folder
+  /// has frames of other settings, or files in the way that no batch wrote, unless the claim
+  /// overwrites: then those are removed.
   BatchFolder(Path path, const Dataset& dataset, const Claim& claim);
 
   /// One for each layer.
   [[nodiscard]] std::vector<Path> paths_of(size_t frame) const;
+  /// A power cut can leave an empty file on some file systems, which does not count.
   [[nodiscard]] bool has_frame(size_t frame) const;
 
  private:
   void clear_the_way(const Json& earlier, const Json& manifest, const Claim& claim) const;
-  void write(const std::string& name, std::string_view text) const;
+  void write(const Description& description) const;
 
   Path path_;
   const Dataset& dataset_;

@@ -17,7 +17,7 @@ constexpr u64 kUnfinishedFrames = 2;
 
 FrameWriter::Plan::Plan(const ImageSettings& settings, const FrameMemory& memory, u64 cap_bytes)
     : bytes(memory.image_bytes + memory.encoding_bytes) {
-  const u64 room = (cap_bytes - RenderLimits::kMinHostBytes) / 4 * 3;
+  const u64 room = (cap_bytes - memory.renderer_bytes) / 4 * 3;
   waiting_frames = std::clamp<u64>(
       std::min(kBurstPixels / settings.pixel_count(), room / 4 / memory.image_bytes), 1,
       kMostWaitingFrames);

@@ -2,6 +2,7 @@
 #include "renderer/cli/commands.h"
 #include "renderer/cli/drawing_arguments.h"
 #include "renderer/cli/terminal.h"
+#include "scenes/cameras/camera_file.h"
 
 namespace octavo {
 namespace {
@@ -28,25 +29,24 @@ Shard parse_shard(const std::string& text) {
 CameraFile read_camera_file(const BatchArguments& arguments, u32 up_axis) {
   Camera defaults = arguments.camera.camera;
   defaults.up = arguments.camera.up.value_or(from_y_up({0, 1, 0}, up_axis));
-  CameraFile file = read_cameras(arguments.camera_source, defaults, arguments.settings.size);
-  for (NamedCamera& frame : file.cameras) {
-    std::optional<Lens>& lens = frame.camera.lens;
-    if (lens && arguments.command->count("--size") > 0)
-      lens = lens->resized(arguments.settings.size);
-  }
+  const glm::uvec2 size = arguments.settings.size;
+  CameraFile file = read_cameras(arguments.camera_source, defaults, size, arguments.memory_bytes());
+  if (arguments.command->count("--size") == 0) return file;
+  file.cameras.at = [size, given = file.cameras.at](size_t index) {
+    Camera camera = given(index);
+    if (camera.lens) camera.lens = camera.lens->resized(size);
+    return camera;
+  };
   return file;
 }
 
-std::vector<NamedCamera> cameras_of(const BatchArguments& arguments, const OctreeFile& file) {
+CameraList cameras_of(const BatchArguments& arguments, const OctreeFile& file) {
   if (!arguments.camera_source.empty())
     return read_camera_file(arguments, arguments.settings.up_axis.value_or(file.header().up_axis))
         .cameras;
   const Rig rig = arguments.rig(file);
-  std::vector<NamedCamera> cameras;
-  for (const Camera& camera : arguments.orbit_count > 0 ? rig.orbit(arguments.orbit_count)
-                                                        : rig.sphere(arguments.sphere_count))
-    cameras.push_back({camera, ""});
-  return cameras;
+  return arguments.orbit_count > 0 ? rig.orbit(arguments.orbit_count)
+                                   : rig.sphere(arguments.sphere_count);
 }
 
 // The batch's folder is made only once there is a scene, so temporary files go where it will be.
@@ -70,9 +70,16 @@ std::set<std::string> given_camera_options(const CLI::App& command) {
 // a camera and cameras, so this is for what was typed.
 void refuse_unused(const std::set<std::string>& options, const CameraFile& file) {
   for (const std::string& name : options) {
-    if (name == "--eye" || name == "--target" || file.cameras[0].camera.lens)
+    if (name == "--eye" || name == "--target" || file.cameras.at(0).lens)
       throw CLI::ValidationError(name, "the cameras of --cameras have their own");
   }
+}
+
+void expect_memory(const BatchArguments& arguments, const Dataset& dataset) {
+  ImageSettings settings = arguments.settings;
+  dataset.prepare(settings);
+  arguments.expect_memory(settings,
+                          least_batch_cap(dataset, settings, arguments.batch.devices.size()));
 }
 
 void batch(BatchArguments& arguments) {
@@ -83,14 +90,17 @@ void batch(BatchArguments& arguments) {
     throw CLI::RequiredError("One of --orbit, --sphere and --cameras");
   std::vector<LayerFile> layers = arguments.layers(arguments.format);
   BatchRequest& request = arguments.batch;
-  // A fault in the cameras should not wait for a long build.
+  // A fault in the cameras, or a cap without room for the frames, should not wait for a long build.
+  CameraList early(arguments.orbit_count + arguments.sphere_count, [](size_t) { return Camera(); });
   if (!arguments.camera_source.empty()) {
-    const CameraFile cameras = read_camera_file(arguments, 1);
+    CameraFile cameras = read_camera_file(arguments, 1);
     refuse_unused(typed, cameras);
     request.inputs = cameras.files;
+    early = std::move(cameras.cameras);
   }
   request.devices =
       choose_devices(list_devices(), arguments.device, request.shard.index_on_machine);
+  expect_memory(arguments, Dataset(std::move(early), layers, arguments.settings.size));
 
   TerminalReporter reporter;
   const auto note_inputs = [&](std::span<const Path> inputs) {
@@ -104,6 +114,7 @@ void batch(BatchArguments& arguments) {
     std::error_code reported_later;
     std::filesystem::create_directories(arguments.output, reported_later);
     check_stats_file(stats_file.emplace(arguments.stats_path), request.inputs);
+    request.other_output = stats_file->path();
   }
   request.directory = arguments.output;
   request.settings = arguments.settings;
@@ -119,12 +130,13 @@ void batch(BatchArguments& arguments) {
                   {"frames_kept", result.frames_kept},
                   {"drawing_seconds", result.seconds},
                   {"total_seconds", stopwatch.seconds()}});
+    check_stats_file(*stats_file, {});  // a frame may have taken its name
     stats_file->append(json_text(stats));
     stats_file->commit();
   }
   reporter.clear_line();
   fmt::print("{}: {} frames drawn and {} kept, of {}, in {:.2f} s\n", arguments.output,
-             result.frames_drawn, result.frames_kept, dataset.frames.size(), stopwatch.seconds());
+             result.frames_drawn, result.frames_kept, dataset.frame_count(), stopwatch.seconds());
 }
 
 }  // namespace
@@ -145,7 +157,7 @@ void add_batch_command(CLI::App& app) {
   CLI::Option* sphere = add_option(command, "--sphere", "N", "Cameras on all sides of it",
                                    whole_number(arguments.sphere_count, kFrameCounts))
                             ->excludes(orbit);
-  add_option(command, "--cameras", "PATH", "Keyframes, a transforms.json or a COLMAP text model",
+  add_option(command, "--cameras", "PATH", "Keyframes, a transforms.json or a COLMAP model",
              [&arguments](const std::string& text) { arguments.camera_source = text; })
       ->excludes(orbit)
       ->excludes(sphere);

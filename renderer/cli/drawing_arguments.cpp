@@ -2,6 +2,7 @@
 
 #include "octree/io/machine.h"
 #include "renderer/cli/scene_file.h"
+#include "renderer/images/frame_memory.h"
 
 namespace octavo {
 namespace {
@@ -66,13 +67,24 @@ std::vector<LayerFile> DrawingArguments::layers(Format format) const {
   return files;
 }
 
+bool DrawingArguments::builds() const {
+  const Path first = request.inputs[0];
+  return request.inputs.size() > 1 ||
+         (extension_of(first) != ".octavo" && !OctreeFile::has_magic(first));
+}
+
+void DrawingArguments::expect_memory(const ImageSettings& frames, u64 least_bytes) const {
+  if (builds() && request.memory_bytes && least_bytes <= MemoryPlan::kMinCapBytes)
+    (void)MemoryPlan(request.memory_bytes, {});
+  FrameMemory::expect_cap(frames, memory_bytes(), least_bytes);
+}
+
 File DrawingArguments::open_scene(const Path& output_directory, const InputCheck& check_inputs,
                                   Reporter& reporter) const {
   // Before a long build, not after it.
   if (settings.lighting.environment) (void)File::open(*settings.lighting.environment);
   const Path first = request.inputs[0];
-  if (request.inputs.size() > 1 ||
-      (extension_of(first) != ".octavo" && !OctreeFile::has_magic(first))) {
+  if (builds()) {
     File built = build_temporary(request, output_directory, check_inputs, reporter);
     release_free_memory();
     return built;
@@ -93,8 +105,7 @@ u64 DrawingArguments::memory_bytes() const {
 void check_stats_file(const OutputFile& file, std::span<const Path> inputs) {
   constexpr std::string_view kStart = "{\n  \"device\"";
   file.refuse_to_replace(inputs);
-  if (extension_of(file.path()) != ".json")
-    file.refuse_to_replace_other_than("a file of --stats", bytes_of(std::span(kStart)));
+  file.refuse_to_replace_other_than("a file of --stats", bytes_of(std::span(kStart)));
 }
 
 Json stats_json(std::span<const DeviceInfo> devices, std::span<const RenderStats> stats,

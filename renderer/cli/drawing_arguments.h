@@ -18,6 +18,10 @@ struct DrawingArguments {
 
   /// The colours, in `format`, and the extra outputs.
   [[nodiscard]] std::vector<LayerFile> layers(Format format) const;
+  /// Throws unless the cap has `least_bytes` for drawing `frames`, and room for a build if there is
+  /// one. The cap that it names is enough for both.
+  void expect_memory(const ImageSettings& frames, u64 least_bytes) const;
+  [[nodiscard]] bool builds() const;
   /// The input if it is an octree file, and otherwise one that is built from it.
   File open_scene(const Path& output_directory, const InputCheck& check_inputs,
                   Reporter& reporter) const;
@@ -40,7 +44,7 @@ struct DrawingArguments {
   double depth_scale = LayerFile::kDefaultDepthScale;
 };
 
-/// Throws if the file of --stats would replace an input, or looks like one that was meant to be.
+/// Throws if the file of --stats would replace any but an earlier one.
 void check_stats_file(const OutputFile& file, std::span<const Path> inputs);
 
 /// The sums over the devices.

@@ -34,6 +34,11 @@ std::vector<CLI::Option*> add_build_options(CLI::App& command, BuildRequest& req
       add_option(command, "--bounds", "X0,Y0,Z0,X1,Y1,Z1",
                  "The grid's box; geometry outside it is left out",
                  [&options](const std::string& text) { options.bounds = parse_box(text); }),
+      add_option(
+          command, "--columns", "x,y,z,...",
+          "What a text file of points has in each: x, y, z, r, g, b, nx, ny, nz, intensity, class "
+          "or skip",
+          [&request](const std::string& text) { request.columns = PointColumns::listed(text); }),
       add_choice<Attributes>(command, "--attributes",
                              "What each voxel stores (default color,normal)", options.attributes,
                              {{"none", Attributes::kNone},

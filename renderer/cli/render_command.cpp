@@ -31,6 +31,7 @@ void render(DrawingArguments& arguments) {
   ImageSettings& settings = arguments.settings;
   const std::vector<LayerFile> layers = arguments.layers(format_of(arguments.output));
   prepare_for(layers, settings);
+  arguments.expect_memory(settings, FrameMemory::least_cap(settings, layers));
   const FrameMemory memory(settings, layers, arguments.memory_bytes());
   arguments.limits.host_bytes =
       arguments.memory_bytes() - memory.image_bytes - memory.encoding_bytes;

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "octree/error.h"
+#include "renderer/cli/commands.h"
 #include "renderer/cli/misspelling.h"
 #include "scenes/companion_file.h"
 #include "scenes/json.h"
@@ -48,33 +49,39 @@ std::vector<std::string> inputs_of(const Path& scene, const Json& value) {
   return inputs;
 }
 
-void set_option(CLI::App& command, const Path& scene, const std::string& key, const Json& value,
-                const std::set<const CLI::Option*>& typed) {
+void give(CLI::Option& option, const Path& scene, const Json& value) {
+  try {
+    option.clear();
+    option.add_result(option_text(scene, value, option));
+    option.run_callback();
+  } catch (const CLI::ParseError& cause) {
+    throw Error("{}", std::string_view(cause.what()).substr(2));
+  }
+}
+
+// `checker` has every option, and takes the values that this command has no use for.
+void set_option(CLI::App& command, CLI::App& checker, const Path& scene, const std::string& key,
+                const Json& value, const std::set<const CLI::Option*>& typed) {
   std::string name = "--" + lower_case(key);
   std::replace(name.begin(), name.end(), '_', '-');
   if (kCommandLineOnly.contains(name))
     throw Error("{} can only be given on the command line", quoted_text(key));
-  const CLI::App& batch = *command.get_parent()->get_subcommand("batch");
-  if (batch.get_option_no_throw(name) == nullptr) {
-    const auto meant = nearest_option(batch, name);
+  CLI::Option* spare = checker.get_option_no_throw(name);
+  if (spare == nullptr) {
+    const auto meant = nearest_option(checker, name);
     throw Error("there is no setting {}{}", quoted_text(key),
                 meant ? fmt::format("; did you mean \"{}\"?", *meant)
                       : ": the keys are \"inputs\" and the names of options");
   }
   CLI::Option* option = command.get_option_no_throw(name);
-  if (option == nullptr || typed.contains(option)) return;
+  if (option == nullptr || typed.contains(option)) return give(*spare, scene, value);
   for (const CLI::Option* rival : option->get_excludes()) {
-    if (typed.contains(rival)) return;
+    if (typed.contains(rival)) return give(*spare, scene, value);
     if (rival->count() > 0)
       throw Error("{} excludes \"{}\"", quoted_text(key), rival->get_lnames()[0]);
   }
   if (option->count() > 0) throw Error("{} is there twice", quoted_text(key));
-  try {
-    option->add_result(option_text(scene, value, *option));
-    option->run_callback();
-  } catch (const CLI::ParseError& cause) {
-    throw Error("{}", std::string_view(cause.what()).substr(2));
-  }
+  give(*option, scene, value);
 }
 
 }  // namespace
@@ -87,6 +94,8 @@ void apply_scene_file(CLI::App& command, BuildRequest& request) {
   for (const CLI::Option* option : command.get_options()) {
     if (option->count() > 0) typed.insert(option);
   }
+  CLI::App unused;
+  add_batch_command(unused);
   request.inputs.clear();
   request.other_inputs.push_back(path);
   try {
@@ -94,7 +103,7 @@ void apply_scene_file(CLI::App& command, BuildRequest& request) {
       if (lower_case(item.key()) == "inputs") {
         request.inputs = inputs_of(path, item.value());
       } else {
-        set_option(command, path, item.key(), item.value(), typed);
+        set_option(command, *unused.get_subcommand("batch"), path, item.key(), item.value(), typed);
       }
     }
     if (request.inputs.empty()) throw Error("it has no \"inputs\"");

@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "octree/io/machine.h"
-
 namespace octavo {
 
 FrameFiles::FrameFiles(std::span<const LayerFile> layers, std::span<const Path> paths,
@@ -35,43 +33,9 @@ void FrameFiles::draw(Renderer& renderer, const Camera& camera, const FrameMemor
 }
 
 void FrameFiles::commit(bool syncs_names) {
-  for (OutputFile& output : outputs_) output.sync();
-  for (OutputFile& output : outputs_) output.commit(syncs_names);
-}
-
-FrameMemory::FrameMemory(const ImageSettings& settings, std::span<const LayerFile> layers,
-                         u64 cap_bytes) {
-  const bool is_whole = settings.pixel_count() <= kMostWholePixels;
-  u64 encoders = 0;
-  u64 converted_row = 0;
-  u64 thread_bytes = 0;
-  for (const LayerFile& layer : layers) {
-    // The layers of a whole frame are encoded one after another.
-    const u64 bytes = layer.encoder_bytes(settings.size);
-    encoders = is_whole ? std::max(encoders, bytes) : encoders + bytes;
-    converted_row = std::max(converted_row, layer.raster(settings.size).row_bytes());
-    if (layer.format == Format::kExr && !is_whole)
-      thread_bytes += kExrRowsPerThread * layer.raster(settings.size).row_bytes();
-  }
-  const u64 image_row = settings.size.x * settings.bytes_per_pixel();
-  const u64 least_rows = is_whole ? settings.size.y : BLOCK_SIDE;
-  const u64 least =
-      encoders + RenderLimits::kMinHostBytes + least_rows * (image_row + converted_row);
-  if (cap_bytes < least) {
-    throw Error("an image of {}x{} needs --memory {} or more", settings.size.x, settings.size.y,
-                format_size_option(least));
-  }
-  if (thread_bytes > 0)
-    strip_threads = static_cast<u32>(
-        std::min<u64>((cap_bytes - least) / 2 / thread_bytes, usable_core_count()));
-  encoders += strip_threads * thread_bytes;
-  const u64 rows = std::min(
-      (cap_bytes - encoders - RenderLimits::kMinHostBytes) / 2 / (image_row + converted_row),
-      kMostWholePixels / settings.size.x);
-  strip_rows = static_cast<u32>(is_whole ? least_rows
-                                         : std::max(rows / BLOCK_SIDE * BLOCK_SIDE, least_rows));
-  image_bytes = strip_rows * image_row;
-  encoding_bytes = encoders + strip_rows * converted_row;
+  std::vector<OutputFile*> files;
+  for (OutputFile& output : outputs_) files.push_back(&output);
+  OutputFile::commit_all(files, syncs_names);
 }
 
 }  // namespace octavo

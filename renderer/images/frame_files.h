@@ -2,21 +2,10 @@
 
 #include <deque>
 
-#include "renderer/images/layers.h"
+#include "renderer/images/frame_memory.h"
 #include "renderer/renderer.h"
 
 namespace octavo {
-
-/// How frames of one size fit into memory on their way to files.
-struct FrameMemory {
-  /// Throws, naming a cap that is enough, if `cap_bytes` has no room for one beside a renderer.
-  FrameMemory(const ImageSettings& settings, std::span<const LayerFile> layers, u64 cap_bytes);
-
-  u32 strip_rows;         // all of them, unless the frame is large
-  u64 image_bytes;        // of a strip
-  u64 encoding_bytes;     // beside that, while it is written
-  u32 strip_threads = 0;  // that compress a strip beside the one that draws
-};
 
 /// The files of one frame. They are created at once, and appear when they are committed.
 class FrameFiles {
@@ -29,7 +18,7 @@ class FrameFiles {
   /// Draws and adds all rows, a strip at a time.
   void draw(Renderer& renderer, const Camera& camera, const FrameMemory& memory);
 
-  /// Replaces no earlier file unless all of the new ones are on the disk. See OutputFile::commit().
+  /// See OutputFile::commit_all().
   void commit(bool syncs_names);
 
   [[nodiscard]] std::deque<OutputFile>& outputs() { return outputs_; }

@@ -84,6 +84,8 @@ std::span<const u8> LayerFile::rows_of(const Image& image, std::vector<u8>& buff
       return each([colors](size_t at) { return colors[at]; });
     case Layer::kDepth:
       if (is_png) return each([&](size_t at) { return depth_steps(image.depth(at), depth_scale); });
+      if (is_for_nerfstudio)
+        return each([&](size_t at) { return image.depth(at) * static_cast<float>(depth_scale); });
       return bytes_of(std::span(image.planes[kDepthPlane]));
     case Layer::kNormal:
       if (is_png)

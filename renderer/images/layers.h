@@ -20,6 +20,7 @@ struct LayerFile {
   Format format;
   bool has_alpha = false;                   // of colours
   double depth_scale = kDefaultDepthScale;  // the steps of a PNG in a unit of depth
+  bool is_for_nerfstudio = false;           // a second copy, in which floats have that scale too
 
   [[nodiscard]] Raster raster(glm::uvec2 size) const;
   /// The rows of that raster: in `image` itself, or in `buffer`. Throws for a depth that does not

@@ -4,26 +4,20 @@
 #include <vector>
 
 #include "octree/io/file.h"
-#include "scenes/camera.h"
+#include "scenes/cameras/camera_list.h"
 
 namespace octavo {
 
-constexpr u32 kMaxFrames = 1'000'000;
-
-struct NamedCamera {
-  Camera camera;
-  std::string name;  // of its image, as written; empty if it has none
-};
-
 struct CameraFile {
-  std::vector<NamedCamera> cameras;
+  CameraList cameras;
   std::vector<Path> files;  // that were read
 };
 
-/// Reads keyframes, a transforms.json or a COLMAP text model. `source` is a file, a folder that
+/// Reads keyframes, a transforms.json or a COLMAP model. `source` is a file, a folder that
 /// holds one, or JSON itself. What keyframes leave out comes from `defaults`, and a missing image
-/// size is `size`.
-CameraFile read_cameras(const std::string& source, const Camera& defaults, glm::uvec2 size);
+/// size is `size`. Refuses JSON that it cannot parse in `memory_bytes`.
+CameraFile read_cameras(const std::string& source, const Camera& defaults, glm::uvec2 size,
+                        u64 memory_bytes = ~u64{0});
 
 /// Throws unless the numbers describe a usable lens.
 Lens checked_lens(glm::dvec2 size, glm::dvec2 focal, glm::dvec2 centre);

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "octree/error.h"
+#include "octree/io/file_reader.h"
 #include "scenes/companion_file.h"
 #include "scenes/text_blocks.h"
 
@@ -49,13 +50,9 @@ std::vector<double> take_numbers(std::string_view& line, size_t count, std::stri
   return numbers;
 }
 
-Lens parse_lens(std::string_view line) {
-  const std::string_view name = take_word(line);
-  const Model& model = find_model(name);
-  const std::vector<double> numbers = take_numbers(line, 2 + model.parameter_count, name);
-  if (take_number(line))
-    throw Error("{} needs {} numbers, and this has more", name, numbers.size());
-  const auto parameters = std::span(numbers).subspan(2);
+// From the width, the height and the model's parameters.
+Lens lens_of(const Model& model, std::span<const double> numbers) {
+  const auto parameters = numbers.subspan(2);
   std::array<double, 9> v{};
   for (size_t index = 0; index < model.places.size(); ++index)
     v[index] = parameters[model.places[index]];
@@ -68,6 +65,15 @@ Lens parse_lens(std::string_view line) {
   return lens;
 }
 
+Lens parse_lens(std::string_view line) {
+  const std::string_view name = take_word(line);
+  const Model& model = find_model(name);
+  const std::vector<double> numbers = take_numbers(line, 2 + model.parameter_count, name);
+  if (take_number(line))
+    throw Error("{} needs {} numbers, and this has more", name, numbers.size());
+  return lens_of(model, numbers);
+}
+
 // An image's observations are triples of numbers. Its own line has ten words or more, and the tenth
 // is a name, so files that lost their empty lines are still clear.
 bool is_observations(std::string_view line) {
@@ -78,48 +84,138 @@ bool is_observations(std::string_view line) {
   return count % 3 == 0;
 }
 
-NamedCamera parse_image(std::string_view line, const std::map<double, Lens>& lenses) {
-  const std::vector<double> n = take_numbers(line, 9, "an image");
-  const auto lens = lenses.find(n[8]);
-  if (lens == lenses.end()) throw Error("cameras.txt has no camera {}", n[8]);
-  const glm::dquat rotation(n[1], n[2], n[3], n[4]);
-  if (!(std::abs(glm::length(rotation) - 1) < 0.01))
-    throw Error("the quaternion's length is not 1");
-  const glm::dmat3 to_world = glm::transpose(glm::mat3_cast(glm::normalize(rotation)));
-  NamedCamera named{{}, std::string(trimmed(line))};
-  named.camera.eye = to_world * -glm::dvec3(n[5], n[6], n[7]);
-  named.camera.target = named.camera.eye + to_world[2];
-  named.camera.up = -to_world[1];
-  named.camera.lens = lens->second;
-  return named;
-}
+class ModelReader {
+ public:
+  void read_text_cameras(const File& file) {
+    for_each_row(file, [&](std::string_view line) {
+      const double id = take_numbers(line, 1, "a camera")[0];
+      add_lens(id, parse_lens(line));
+    });
+  }
+
+  void read_text_images(const File& file) {
+    bool follows_image = false;
+    for_each_row(file, [&](std::string_view line) {
+      follows_image = !follows_image || !is_observations(line);
+      if (!follows_image) return;
+      const std::vector<double> n = take_numbers(line, 9, "an image");
+      add_image({n[1], n[2], n[3], n[4], n[5], n[6], n[7]}, n[8], std::string(trimmed(line)));
+    });
+  }
+
+  void read_binary_cameras(const File& file) {
+    // By their numbers in COLMAP.
+    constexpr std::array kNames = {"SIMPLE_PINHOLE",
+                                   "PINHOLE",
+                                   "SIMPLE_RADIAL",
+                                   "RADIAL",
+                                   "OPENCV",
+                                   "OPENCV_FISHEYE",
+                                   "FULL_OPENCV",
+                                   "FOV",
+                                   "SIMPLE_RADIAL_FISHEYE",
+                                   "RADIAL_FISHEYE",
+                                   "THIN_PRISM_FISHEYE"};
+    for_each_record(file, [&](FileReader& reader) {
+      const auto [id, number] = reader.take<std::array<u32, 2>>();
+      const Model& model =
+          find_model(number < kNames.size() ? kNames[number] : std::to_string(number));
+      std::vector<double> numbers;
+      while (numbers.size() < 2 + model.parameter_count)
+        numbers.push_back(numbers.size() < 2 ? static_cast<double>(reader.take<u64>())
+                                             : take_finite(reader));
+      add_lens(id, lens_of(model, numbers));
+    });
+  }
+
+  void read_binary_images(const File& file) {
+    constexpr u64 kObservationBytes = 24;
+    for_each_record(file, [&](FileReader& reader) {
+      reader.position += sizeof(u32);  // its identifier
+      Pose pose{};
+      for (double& number : pose) number = take_finite(reader);
+      const u32 lens = reader.take<u32>();
+      std::string name;
+      for (char letter = 0; (letter = reader.take<char>()) != 0;) name += letter;
+      const u64 observations = reader.take<u64>();
+      reader.expect(observations, kObservationBytes, "observations");
+      reader.position += observations * kObservationBytes;
+      add_image(pose, lens, std::move(name));
+    });
+  }
+
+  std::vector<NamedCamera> cameras;
+
+ private:
+  using Pose = std::array<double, 7>;  // a quaternion with W first, and a translation
+
+  static void for_each_row(const File& file, const std::function<void(std::string_view)>& parse) {
+    for_each_line(file, {.max_line_bytes = kMaxLineBytes}, [&](std::string_view line) {
+      line = trimmed(line);
+      if (!line.empty() && !line.starts_with('#')) parse(line);
+    });
+  }
+
+  static void for_each_record(const File& file, const std::function<void(FileReader&)>& read) {
+    FileReader reader(file);
+    const u64 count = reader.take<u64>();
+    reader.expect(count, 1, "records");
+    for (u64 index = 0; index < count; ++index) {
+      try {
+        read(reader);
+      } catch (const Error& cause) {
+        throw Error("{}: record {}: {}", file.name(), index, cause.what());
+      }
+    }
+  }
+
+  static double take_finite(FileReader& reader) {
+    const auto number = reader.take<double>();
+    if (!std::isfinite(number)) throw Error("a number is not finite");
+    return number;
+  }
+
+  void add_lens(double id, const Lens& lens) {
+    if (!lenses_.emplace(id, lens).second) throw Error("camera {} is there twice", id);
+  }
+
+  void add_image(const Pose& pose, double lens_id, std::string name) {
+    const auto lens = lenses_.find(lens_id);
+    if (lens == lenses_.end()) throw Error("the model has no camera {}", lens_id);
+    const glm::dquat rotation(pose[0], pose[1], pose[2], pose[3]);
+    if (!(std::abs(glm::length(rotation) - 1) < 0.01))
+      throw Error("the quaternion's length is not 1");
+    const glm::dmat3 to_world = glm::transpose(glm::mat3_cast(glm::normalize(rotation)));
+    Camera& camera = cameras.emplace_back(NamedCamera{{}, std::move(name)}).camera;
+    camera.eye = to_world * -glm::dvec3(pose[4], pose[5], pose[6]);
+    camera.target = camera.eye + to_world[2];
+    camera.up = -to_world[1];
+    camera.lens = lens->second;
+  }
+
+  std::map<double, Lens> lenses_;
+};
 
 }  // namespace
 
 CameraFile read_colmap(const Path& path) {
   (void)File::open(path);
-  CameraFile model;
-  const auto read = [&](const char* name, const std::function<void(std::string_view)>& parse) {
-    const Path& found = model.files.emplace_back(
-        find_companion(path.parent_path(), name).value_or(path.parent_path() / name));
-    for_each_line(File::open(found), {.max_line_bytes = kMaxLineBytes}, [&](std::string_view line) {
-      line = trimmed(line);
-      if (!line.empty() && !line.starts_with('#')) parse(line);
-    });
+  std::vector<Path> files;
+  const auto open = [&](const std::string& stem) {
+    const std::string name = stem + extension_of(path);
+    return File::open(files.emplace_back(
+        find_companion(path.parent_path(), name).value_or(path.parent_path() / name)));
   };
-  std::map<double, Lens> lenses;
-  read("cameras.txt", [&](std::string_view line) {
-    const double id = take_numbers(line, 1, "a camera")[0];
-    if (!lenses.emplace(id, parse_lens(line)).second) throw Error("camera {} is there twice", id);
-  });
-  bool follows_image = false;
-  read("images.txt", [&](std::string_view line) {
-    follows_image = !follows_image || !is_observations(line);
-    if (follows_image) model.cameras.push_back(parse_image(line, lenses));
-  });
-  std::stable_sort(model.cameras.begin(), model.cameras.end(),
-                   [](const auto& a, const auto& b) { return a.name < b.name; });
-  return model;
+  ModelReader reader;
+  if (extension_of(path) == ".bin") {
+    reader.read_binary_cameras(open("cameras"));
+    reader.read_binary_images(open("images"));
+  } else {
+    reader.read_text_cameras(open("cameras"));
+    reader.read_text_images(open("images"));
+  }
+  std::ranges::stable_sort(reader.cameras, {}, &NamedCamera::name);
+  return {CameraList(std::move(reader.cameras)), files};
 }
 
 std::string colmap_lens(const Lens& lens) {

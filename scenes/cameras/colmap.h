@@ -1,4 +1,4 @@
-// COLMAP's text models. Poses lead from the world to a camera that has +X right and +Y down, and
+// COLMAP's models. Poses lead from the world to a camera that has +X right and +Y down, and
 // looks down +Z.
 #pragma once
 
@@ -6,7 +6,8 @@
 
 namespace octavo {
 
-/// Reads the cameras.txt and images.txt of the folder that `path` is in. Images are sorted by name.
+/// Reads the cameras and images of the folder that `path` is in, as .txt or .bin like it. Images
+/// are sorted by name.
 CameraFile read_colmap(const Path& path);
 
 /// What follows the identifier on a line of cameras.txt.

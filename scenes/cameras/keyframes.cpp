@@ -101,7 +101,7 @@ class Curve {
 
 }  // namespace
 
-std::vector<NamedCamera> read_keyframes(const Json& path, const Camera& defaults) {
+CameraList read_keyframes(const Json& path, const Camera& defaults) {
   for (const auto& item : path.items()) {
     if (item.key() != "keyframes" && item.key() != "frames" && item.key() != "loop")
       throw Error("{} is not keyframes, frames or loop", quoted_text(item.key()));
@@ -126,12 +126,9 @@ std::vector<NamedCamera> read_keyframes(const Json& path, const Camera& defaults
   if (count != std::floor(count) || count < 1 || count > kMaxFrames)
     throw Error("\"frames\" must be a whole number from 1 to {}", kMaxFrames);
 
-  const Curve curve(std::move(keys), loop);
-  std::vector<NamedCamera> cameras(static_cast<size_t>(count));
-  for (size_t index = 0; index < cameras.size(); ++index)
-    cameras[index].camera =
-        curve.at(static_cast<double>(index) / std::max(count - last_frame, 1.0));
-  return cameras;
+  return {static_cast<size_t>(count),
+          [curve = Curve(std::move(keys), loop), steps = std::max(count - last_frame, 1.0)](
+              size_t index) { return curve.at(static_cast<double>(index) / steps); }};
 }
 
 }  // namespace octavo

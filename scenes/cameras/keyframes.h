@@ -6,6 +6,6 @@
 namespace octavo {
 
 /// Cameras at even times along a smooth path through keyframes. docs/batch.md has the format.
-std::vector<NamedCamera> read_keyframes(const Json& path, const Camera& defaults);
+CameraList read_keyframes(const Json& path, const Camera& defaults);
 
 }  // namespace octavo

@@ -17,7 +17,7 @@ Rig::Rig(const CameraWish& wish, const OctreeFile& file, std::optional<u32> up_a
          glm::uvec2 size)
     : first_(wish.camera), has_target_(wish.target), size_(size) {
   const u32 axis = up_axis.value_or(file.header().up_axis);
-  const Box box = file.header().grid().box();
+  const Box box = file.header().bulk();
   first_.up = wish.up.value_or(from_y_up({0, 1, 0}, axis));
   first_.target = wish.target.value_or(box.centre());
   first_.eye = wish.eye.value_or(first_.target +
@@ -37,52 +37,45 @@ Camera Rig::single() const {
   return camera;
 }
 
-std::vector<Camera> Rig::orbit(u32 count) const {
+CameraList Rig::orbit(u32 count) const {
   const glm::dvec3 back = -first_.basis().forward;
   if (count > 1 && glm::length(glm::cross(back, glm::normalize(first_.up))) < 1e-9)
     throw Error(
         "an orbit cannot start straight above or below its target: all frames would be the same");
-  std::vector<glm::dvec3> directions(count);
-  for (u32 index = 0; index < count; ++index) {
-    directions[index] =
-        glm::angleAxis(glm::two_pi<double>() * index / count, glm::normalize(first_.up)) * back;
-  }
-  std::vector<Camera> cameras = place(directions);
-  if (boxes_.empty()) cameras[0] = first_;  // without rounding
+  CameraList cameras = place(count, [count, back, up = glm::normalize(first_.up)](double index) {
+    return glm::angleAxis(glm::two_pi<double>() * index / count, up) * back;
+  });
+  // A given eye is the first one exactly, without rounding.
+  if (boxes_.empty())
+    cameras.at = [first = first_, turned = cameras.at](size_t index) {
+      return index == 0 ? first : turned(index);
+    };
   return cameras;
 }
 
 // A Fibonacci spiral.
-std::vector<Camera> Rig::sphere(u32 count) const {
+CameraList Rig::sphere(u32 count) const {
   const glm::dvec3 right = first_.basis().right;
   const glm::dvec3 up = glm::normalize(first_.up);
-  std::vector<glm::dvec3> directions(count);
-  for (u32 index = 0; index < count; ++index) {
-    const double height = 1 - (2.0 * index + 1) / count;
+  return place(count, [count, right, up](double index) {
+    const double height = 1 - (2 * index + 1) / count;
     const double angle = glm::two_pi<double>() * glm::golden_ratio<double>() * index;
-    directions[index] = up * height + glm::angleAxis(angle, up) * glm::cross(right, up) *
-                                          std::sqrt(1 - height * height);
-  }
-  return place(directions);
+    return up * height +
+           glm::angleAxis(angle, up) * glm::cross(right, up) * std::sqrt(1 - height * height);
+  });
 }
 
-std::vector<Camera> Rig::place(std::span<const glm::dvec3> directions) const {
+CameraList Rig::place(u32 count, const std::function<glm::dvec3(double)>& direction_at) const {
   const double first_distance = glm::distance(first_.eye, first_.target);
-  const auto from = [&](const glm::dvec3& direction, double distance) {
-    Camera camera = first_;
-    camera.eye = camera.target + direction * distance;
+  const auto from = [first = first_, direction_at](size_t index, double distance) {
+    Camera camera = first;
+    camera.eye = camera.target + direction_at(static_cast<double>(index)) * distance;
     return camera;
   };
   double distance = boxes_.empty() ? first_distance : least_distance_;
-  for (size_t at = 0; at < directions.size() && !boxes_.empty();
-       at += directions.size() / kMostFramedViews + 1) {
-    distance =
-        std::max(distance, from(directions[at], first_distance).framing(boxes_, size_).distance);
-  }
-  std::vector<Camera> cameras;
-  cameras.reserve(directions.size());
-  for (const glm::dvec3& direction : directions) cameras.push_back(from(direction, distance));
-  return cameras;
+  for (size_t at = 0; at < count && !boxes_.empty(); at += count / kMostFramedViews + 1)
+    distance = std::max(distance, from(at, first_distance).framing(boxes_, size_).distance);
+  return {count, [from, distance](size_t index) { return from(index, distance); }};
 }
 
 }  // namespace octavo

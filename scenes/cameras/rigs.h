@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "octree/octree_file.h"
-#include "scenes/camera.h"
+#include "scenes/cameras/camera_list.h"
 
 namespace octavo {
 
@@ -16,20 +16,21 @@ struct CameraWish {
   std::optional<glm::dvec3> up;
 };
 
-/// Where the wish is silent, its cameras look at the model's centre, all from the one distance at
-/// which the whole of it is in each image.
+/// Where the wish is silent, its cameras look at the centre of the model's bulk, all from the one
+/// distance at which the whole of that is in each image.
 class Rig {
  public:
   Rig(const CameraWish& wish, const OctreeFile& file, std::optional<u32> up_axis, glm::uvec2 size);
 
   [[nodiscard]] Camera single() const;
   /// Round the up vector through the target, anticlockwise from the wished eye.
-  [[nodiscard]] std::vector<Camera> orbit(u32 count) const;
+  [[nodiscard]] CameraList orbit(u32 count) const;
   /// Evenly over a sphere about the target, from top to bottom.
-  [[nodiscard]] std::vector<Camera> sphere(u32 count) const;
+  [[nodiscard]] CameraList sphere(u32 count) const;
 
  private:
-  [[nodiscard]] std::vector<Camera> place(std::span<const glm::dvec3> directions) const;
+  [[nodiscard]] CameraList place(u32 count,
+                                 const std::function<glm::dvec3(double)>& direction_at) const;
 
   Camera first_;
   bool has_target_;

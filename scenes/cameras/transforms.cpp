@@ -63,17 +63,36 @@ Lens read_lens(const Frame& frame, glm::dvec2 size) {
   return lens;
 }
 
-Camera read_pose(const Json* matrix) {
-  if (matrix == nullptr || !matrix->is_array() || matrix->size() < 3)
-    throw Error("\"transform_matrix\" must be 3 or 4 rows of 4 numbers");
-  glm::dmat3 axes;
-  Camera camera;
+glm::dmat4 read_matrix(const Json* rows, const char* key) {
+  if (rows == nullptr || !rows->is_array() || rows->size() < 3)
+    throw Error("\"{}\" must be 3 or 4 rows of 4 numbers", key);
+  glm::dmat4 matrix(1);
   for (int row = 0; row < 3; ++row) {
-    const auto numbers = json_numbers((*matrix)[static_cast<size_t>(row)], "transform_matrix", 4);
-    for (int column = 0; column < 3; ++column)
-      axes[column][row] = numbers[static_cast<size_t>(column)];
-    camera.eye[row] = numbers[3];
+    const auto numbers = json_numbers((*rows)[static_cast<size_t>(row)], key, 4);
+    for (int column = 0; column < 4; ++column)
+      matrix[column][row] = numbers[static_cast<size_t>(column)];
   }
+  return matrix;
+}
+
+// nerfstudio's tools turn and scale the world that they were given, and say how. The model is in
+// that earlier world.
+glm::dmat4 to_original_world(const Json& transforms) {
+  const Frame file(transforms, transforms);
+  const Json* rows = file.find("applied_transform");
+  const double scale = file.number("applied_scale").value_or(1);
+  glm::dmat4 applied(scale);
+  applied[3][3] = 1;
+  if (rows != nullptr) applied *= read_matrix(rows, "applied_transform");
+  if (!(glm::determinant(applied) > 0))
+    throw Error(R"("applied_transform" with "applied_scale" is mirrored or flat)");
+  return glm::inverse(applied);
+}
+
+Camera pose_of(const glm::dmat4& matrix) {
+  glm::dmat3 axes = matrix;
+  Camera camera;
+  camera.eye = matrix[3];
   // Blender leaves an object's scale in the matrix, and it means nothing for a camera.
   for (int column = 0; column < 3; ++column) axes[column] = glm::normalize(axes[column]);
   if (!(glm::determinant(axes) > 0.9999))
@@ -83,8 +102,10 @@ Camera read_pose(const Json* matrix) {
   return camera;
 }
 
-NamedCamera read_frame(const Frame& frame, glm::uvec2 size) {
-  NamedCamera named{read_pose(frame.find("transform_matrix")), frame.text("file_path")};
+NamedCamera read_frame(const Frame& frame, const glm::dmat4& to_world, glm::uvec2 size) {
+  NamedCamera named{
+      pose_of(to_world * read_matrix(frame.find("transform_matrix"), "transform_matrix")),
+      frame.text("file_path")};
   const Lens lens = read_lens(frame, size);
   named.camera.lens = lens;
   const Json* fisheye = frame.find("is_fisheye");
@@ -104,10 +125,11 @@ NamedCamera read_frame(const Frame& frame, glm::uvec2 size) {
 }  // namespace
 
 std::vector<NamedCamera> read_transforms(const Json& transforms, glm::uvec2 size) {
+  const glm::dmat4 to_world = to_original_world(transforms);
   std::vector<NamedCamera> cameras;
   for (const Json& frame : transforms["frames"]) {
     try {
-      cameras.push_back(read_frame(Frame(frame, transforms), size));
+      cameras.push_back(read_frame(Frame(frame, transforms), to_world, size));
     } catch (const Error& cause) {
       throw Error("frame {}: {}", cameras.size(), cause.what());
     }

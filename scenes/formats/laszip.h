@@ -25,7 +25,12 @@ class LazReader {
   struct Record {
     std::array<std::int32_t, 3> position;
     std::uint16_t intensity;
-    std::array<u8, 26> unused;
+    u8 returns;
+    u8 class_and_flags;  // as in records 0 to 5
+    std::array<u8, 6> unused;
+    u8 extended_flags;  // of records 6 to 10, in the upper four bits
+    u8 extended_class;
+    std::array<u8, 16> also_unused;
     std::array<std::uint16_t, 3> color;
   };
 

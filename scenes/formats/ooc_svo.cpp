@@ -78,7 +78,7 @@ class TreeReader {
     const bool is_plain = data_count_ <= kRecordsWithoutColors && data.color == glm::vec3(0);
     batch_.push_back({glm::dvec3(cell) + 0.5,
                       is_plain ? glm::vec3(DEFAULT_COLOR & 255) / 255.0F : data.color,
-                      normal != 0 ? normal : NO_NORMAL});
+                      (normal != 0 ? normal : NO_NORMAL) & kWhite});
     if (batch_.size() < Source::kBlockPoints) return;
     voxels_.append(batch_);
     batch_.clear();

@@ -2,7 +2,7 @@
 
 #include "octree/error.h"
 #include "scenes/companion_file.h"
-#include "scenes/formats/ply_rows.h"
+#include "scenes/formats/ply_roles.h"
 #include "scenes/importers.h"
 #include "scenes/indexed_mesh.h"
 #include "scenes/point_list.h"
@@ -14,67 +14,8 @@ namespace octavo {
 namespace {
 
 using Element = PlyHeader::Element;
-using Names = std::initializer_list<std::string_view>;
-using Triple = std::optional<std::array<size_t, 3>>;
 
 constexpr size_t kBatch = 4096;
-
-std::optional<size_t> find_single(const Element& element, Names names) {
-  const auto found = element.find(names);
-  return found && !element.properties[*found].count_type ? found : std::nullopt;
-}
-
-Triple find_triple(const Element& element, Names first, Names second, Names third) {
-  const auto a = find_single(element, first);
-  const auto b = find_single(element, second);
-  const auto c = find_single(element, third);
-  return a && b && c ? Triple({*a, *b, *c}) : std::nullopt;
-}
-
-// Which properties of an element mean what.
-struct Roles {
-  explicit Roles(const Element& element)
-      : position(find_triple(element, {"x"}, {"y"}, {"z"})),
-        normal(find_triple(element, {"nx", "normal_x"}, {"ny", "normal_y"}, {"nz", "normal_z"})),
-        color(find_triple(element, {"red", "r", "diffuse_red"}, {"green", "g", "diffuse_green"},
-                          {"blue", "b", "diffuse_blue"})),
-        intensity(find_single(element, {"intensity", "scalar_intensity"})),
-        u(find_single(element, {"s", "u", "texture_u", "texture_s"})),
-        v(find_single(element, {"t", "v", "texture_v", "texture_t"})),
-        texture(find_single(element, {"texnumber"})),
-        indices(element.find({"vertex_indices", "vertex_index"})),
-        corner_uvs(element.find({"texcoord"})),
-        has_byte_colors(color && element.properties[(*color)[0]].type == Scalar::kU8) {}
-
-  [[nodiscard]] Point::Kind kind() const {
-    if (color) return Point::kColor;
-    return intensity ? Point::kIntensity : Point::kBare;
-  }
-
-  // value(property) gives a number.
-  template <typename Value>
-  [[nodiscard]] RawPoint point(const Value& value) const {
-    const auto vector = [&](const std::array<size_t, 3>& at) {
-      return glm::dvec3(value(at[0]), value(at[1]), value(at[2]));
-    };
-    RawPoint raw;
-    if (position) raw.position = vector(*position);
-    if (normal) raw.normal = normal_or_none(vector(*normal));
-    if (color) {
-      raw.values = vector(*color);
-    } else if (intensity) {
-      raw.values.x = static_cast<float>(value(*intensity));
-    }
-    return raw;
-  }
-  [[nodiscard]] RawPoint point_in(PlyRow row) const {
-    return point([&](size_t property) { return row[property][0]; });
-  }
-
-  Triple position, normal, color;
-  std::optional<size_t> intensity, u, v, texture, indices, corner_uvs;
-  bool has_byte_colors;
-};
 
 class BinaryCloud : public RecordCloud {
  public:
@@ -91,32 +32,33 @@ class BinaryCloud : public RecordCloud {
   }
 
   static bool suits(const PlyHeader& header, const Element& vertices) {
-    const Roles roles(vertices);
+    const PlyRoles roles(vertices);
     return header.encoding != PlyHeader::Encoding::kText && &vertices == header.elements.data() &&
-           (!roles.color || roles.has_byte_colors) &&
+           roles.white &&
            std::none_of(vertices.properties.begin(), vertices.properties.end(),
                         [](const auto& property) { return property.count_type; });
   }
 
   // Inlined throughout, a point stays in registers.
   [[gnu::flatten]] void read_points(size_t block, std::vector<Point>& points) const override {
-    for_each_record(block, [&, kind = roles_.kind()](const u8* record) {
-      const auto value = [&](size_t property) {
-        return header_.value_at(record + fields_[property].first, fields_[property].second);
-      };
-      points.push_back(roles_.point(value).cooked(kind, 255));
-    });
+    for_each_record(
+        block, [&, kind = roles_.kind(), white = roles_.white.value_or(1)](const u8* record) {
+          const auto value = [&](size_t property) {
+            return header_.value_at(record + fields_[property].first, fields_[property].second);
+          };
+          points.push_back(roles_.point(value).cooked(kind, white));
+        });
   }
 
  private:
   PlyHeader header_;
-  Roles roles_;
+  PlyRoles roles_;
   std::vector<std::pair<size_t, Scalar>> fields_;
 };
 
 std::unique_ptr<Source> read_cloud(const File& file, const PlyHeader& header,
                                    const Element& vertices, Workspace& workspace) {
-  const Roles roles(vertices);
+  const PlyRoles roles(vertices);
   auto cloud = std::make_unique<PointList>(workspace.scratch, 1);
   std::vector<RawPoint> batch;
   for_each_ply_row(file, header, workspace.reporter, [&](const Element& element, PlyRow row) {
@@ -128,7 +70,7 @@ std::unique_ptr<Source> read_cloud(const File& file, const PlyHeader& header,
   });
   cloud->append(batch);
   cloud->kind = roles.kind();
-  cloud->white = roles.has_byte_colors ? 255 : white_for(cloud->largest_value());
+  cloud->white = roles.white.value_or(cloud->color_range().white());
   return cloud;
 }
 
@@ -146,8 +88,12 @@ class MeshReader {
     if (!std::isfinite(raw.position.x + raw.position.y + raw.position.z))
       throw Error("a coordinate is not finite");
     MeshVertex& vertex = vertices_.emplace_back(MeshVertex{raw.position});
-    if (vertex_.color) vertex.set_color(raw.values);
-    largest_color_ = std::max(largest_color_, vertex_.color ? largest(raw.values) : 0);
+    if (vertex_.has_color()) {
+      vertex.set_color(raw.values);
+      vertex_range_.add(raw.values);
+      if (!first_color_) first_color_ = raw.values;
+      has_vertex_colors_ = has_vertex_colors_ || raw.values != glm::vec3(first_color_->x);
+    }
     if (vertex_.normal) normals_.push_back(raw.normal);
     if (has_vertex_uvs()) add_uv(row[vertex_.u.value_or(0)][0], row[vertex_.v.value_or(0)][0]);
     if (vertices_.size() == kBatch) flush();
@@ -170,8 +116,8 @@ class MeshReader {
     const double texture = face_.texture ? row[*face_.texture][0] : 0;
     const bool is_textured =
         corners_[0][1] != kNoIndex && texture >= 0 && texture < static_cast<double>(texture_count_);
-    const u32 color =
-        face_.color && !vertex_.color ? face_color(face_.point_in(row)) : MeshVertex::kNoColor;
+    const u32 color = face_.has_color() && !has_vertex_colors_ ? face_color(face_.point_in(row))
+                                                               : MeshVertex::kNoColor;
     mesh_.add_face(corners_, is_textured ? static_cast<u32>(texture) + 1 : 0, color);
     if (uvs_.size() >= kBatch) flush();
   }
@@ -179,7 +125,7 @@ class MeshReader {
   void finish() {
     flush();
     mesh_.flush_faces();
-    mesh_.choose_color_reading(vertex_.has_byte_colors ? 255 : white_for(largest_color_));
+    mesh_.choose_color_reading(vertex_.white.value_or(vertex_range_.white()));
   }
 
   Tally degenerate;
@@ -188,9 +134,9 @@ class MeshReader {
   [[nodiscard]] bool has_vertex_uvs() const {
     return vertex_.u && vertex_.v && !face_.corner_uvs && texture_count_ > 0;
   }
-  [[nodiscard]] u32 face_color(const RawPoint& raw) const {
-    return raw.cooked(Point::kColor, face_.has_byte_colors ? 255 : white_for(largest(raw.values)))
-        .value;
+  u32 face_color(const RawPoint& raw) {
+    face_range_.add(raw.values);
+    return raw.cooked(Point::kColor, face_.white.value_or(face_range_.white())).value;
   }
 
   u32 add_uv(double u, double v) {
@@ -205,8 +151,8 @@ class MeshReader {
     mesh_.uvs.append(std::exchange(uvs_, {}));
   }
 
-  Roles vertex_;
-  Roles face_;
+  PlyRoles vertex_;
+  PlyRoles face_;
   u64 vertex_count_;
   size_t texture_count_;
   IndexedMesh& mesh_;
@@ -215,13 +161,17 @@ class MeshReader {
   std::vector<glm::vec2> uvs_;
   std::vector<MeshCorner> corners_;
   u32 uv_count_ = 0;
-  float largest_color_ = 0;
+  ColorRange vertex_range_;
+  ColorRange face_range_;
+  std::optional<glm::vec3> first_color_;
+  // Beside faces' colours, programs write one white or grey for all vertices.
+  bool has_vertex_colors_ = false;
 };
 
 std::unique_ptr<Source> read_mesh(const File& file, const PlyHeader& header,
                                   const Element& vertices, const Element& faces,
                                   Workspace& workspace) {
-  if (!Roles(faces).indices)
+  if (!PlyRoles(faces).indices)
     throw Error("{}: its faces have no vertex_indices, only {}", file.name(), faces.quoted_names());
   if (vertices.count >= kNoIndex)
     throw Error("{} has {} vertices, and the limit is {}", file.name(), vertices.count,
@@ -262,7 +212,7 @@ std::unique_ptr<Source> open_ply(const Path& path, Workspace& workspace) {
   };
   const Element* vertices = find("vertex");
   if (vertices == nullptr) throw NoGeometry("{} has no vertices", file.name());
-  if (!Roles(*vertices).position)
+  if (!PlyRoles(*vertices).position)
     throw Error("{}: its vertices have no x, y and z, only {}", file.name(),
                 vertices->quoted_names());
   if (const Element* faces = find("face"))

@@ -65,6 +65,10 @@ void PlyHeader::parse(std::string_view keyword, std::string_view rest) {
     }
     property.type = parse_type(type);
     property.name = lower_case(take_word(rest));
+    // A packed colour may be a signalling NaN as a float, which a conversion would change.
+    if (encoding != Encoding::kText && property.type == Scalar::kF32 &&
+        (property.name == "rgb" || property.name == "rgba") && !property.count_type)
+      property.type = Scalar::kU32;
     elements.back().properties.push_back(property);
   } else if (keyword == "comment" && lower_case(take_word(rest)) == "texturefile") {
     textures.emplace_back(trimmed(rest));

@@ -1,4 +1,4 @@
-#include "scenes/formats/point_columns.h"
+#include "scenes/formats/point_table.h"
 #include "scenes/importers.h"
 #include "scenes/parse_lines.h"
 #include "scenes/tally.h"
@@ -6,98 +6,13 @@
 namespace octavo {
 namespace {
 
-constexpr size_t kJudgedRows = 1000;
-// A header may have units or a count below it.
-constexpr size_t kKeptTitles = 3;
-
-bool is_comment(std::string_view line) {
-  return line.find_first_not_of(",;\" \t") == std::string_view::npos || line[0] == '#' ||
-         line[0] == '%' || line.starts_with("//");
-}
-
-// What the start of the file tells about the rest.
-struct Table {
-  Table(const File& file, Reporter& reporter) {
-    TextBlocks text(file);
-    std::vector<std::vector<double>> rows;
-    std::vector<std::string> titles;
-    u64 number = 0;
-    for (std::string block; rows.empty() && !named_ && text.next(block);) {
-      Lines lines(block, false);
-      for (std::string_view line; rows.size() < kJudgedRows && !named_ && lines.next(line);) {
-        line = trimmed(line);
-        ++number;
-        if (first_row > 0 || begins(line, titles, file.name())) {
-          if (first_row == 0) {
-            start = text.position() - block.size() + static_cast<u64>(line.data() - block.data());
-            first_row = number;
-          }
-          add_row(line, rows);
-        } else if (!line.empty()) {
-          if (titles.size() == kKeptTitles) titles.erase(titles.begin());
-          titles.emplace_back(line);
-        }
-      }
-    }
-    if (first_row == 0)
-      throw NoGeometry("{} has no points: no line has three numbers", file.name());
-    if (named_) return;
-    columns = PointColumns::judged(rows, extension_of(file.name()) == ".pts");
-    row_size = rows[0].size();
-    const std::string meaning = columns.describe(row_size);
-    if (row_size > 3 && meaning != "x y z r g b")
-      reporter.note(
-          fmt::format("{}: its columns are read as {}; a header line can name them otherwise",
-                      file.name(), meaning));
-  }
-
-  Delimiting delimiting;
-  PointColumns columns;
-  u64 start = 0;        // of the first row
-  u64 first_row = 0;    // its line
-  size_t row_size = 0;  // the numbers in it, if no header names them
-  std::string header;
-
- private:
-  // Rows may begin with a label only if a header says so.
-  bool begins(std::string_view line, std::span<const std::string> titles, std::string_view name) {
-    const auto way = is_comment(line) ? std::nullopt : Delimiting::of_row(line);
-    if (!way) return false;
-    delimiting = *way;
-    way->split(line, fields_);
-    for (const std::string& title : titles) {
-      try {
-        const auto found = PointColumns::named(title, delimiting);
-        if (!found || std::ranges::max(found->position) >= fields_.size()) continue;
-        columns = *found;
-      } catch (const Error& cause) {
-        throw Error("{}: {}", name, cause.what());
-      }
-      header = title;
-      named_ = true;
-    }
-    return named_ || Delimiting::number(fields_[0]);
-  }
-
-  void add_row(std::string_view line, std::vector<std::vector<double>>& rows) {
-    delimiting.split(line, fields_);
-    std::vector<double> row;
-    while (row.size() < fields_.size() && Delimiting::number(fields_[row.size()]))
-      row.push_back(Delimiting::number(fields_[row.size()]).value_or(0));
-    if (rows.empty() || row.size() == rows[0].size()) rows.push_back(row);
-  }
-
-  bool named_ = false;
-  std::vector<std::string_view> fields_;
-};
-
 struct Block {
   void clear() {
     points.clear();
     skipped = {};
   }
 
-  void parse(const Table& table, std::string_view line, u32 index) {
+  void parse(const PointTable& table, std::string_view line, u32 index) {
     line = trimmed(line);
     if (is_comment(line) || line == table.header) return;
     table.delimiting.split(line, fields);
@@ -116,7 +31,7 @@ struct Block {
     }
   }
 
-  [[nodiscard]] RawPoint point_of(const Table& table) const {
+  [[nodiscard]] RawPoint point_of(const PointTable& table) const {
     const PointColumns& columns = table.columns;
     if (fields.size() < columns.needed_count())
       throw Error("a point needs {} values here, and this has {}", columns.needed_count(),
@@ -133,7 +48,7 @@ struct Block {
       return glm::dvec3{value(at[0]), value(at[1]), value(at[2])};
     };
     RawPoint point{vector(columns.position)};
-    if (columns.normal) point.normal = normal_or_none(vector(*columns.normal));
+    if (columns.normal) point.set_normal(normal_or_none(vector(*columns.normal)));
     if (columns.color) {
       point.values = vector(*columns.color);
     } else if (columns.intensity) {
@@ -150,8 +65,14 @@ struct Block {
 }  // namespace
 
 std::unique_ptr<Source> open_point_text(const Path& path, Workspace& workspace) {
+  return open_point_table(path, std::nullopt, workspace);
+}
+
+std::unique_ptr<Source> open_point_table(const Path& path,
+                                         const std::optional<PointColumns>& columns,
+                                         Workspace& workspace) {
   const File file = File::open(path);
-  const Table table(file, workspace.reporter);
+  const PointTable table(file, columns, workspace.reporter);
   auto cloud = std::make_unique<PointList>(workspace.scratch, 2);
   Tally skipped;
   const auto assemble = [&](const Block& block, u64 first_line) {
@@ -165,7 +86,7 @@ std::unique_ptr<Source> open_point_text(const Path& path, Workspace& workspace) 
       assemble);
   skipped.report(workspace.reporter, file.name(), "lines skipped");
   cloud->kind = table.columns.kind();
-  cloud->white = white_for(cloud->largest_value());
+  cloud->white = cloud->color_range().white();
   return cloud;
 }
 

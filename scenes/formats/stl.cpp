@@ -17,11 +17,11 @@ class Welder {
   Welder(u64 file_bytes, IndexedMesh& mesh)
       : mesh_(mesh), seen_(std::bit_ceil(std::min(file_bytes / kFacetBytes + 1, kMostSeen))) {}
 
-  void add_face(std::span<const glm::dvec3> positions) {
+  void add_face(std::span<const glm::dvec3> positions, u32 color = MeshVertex::kNoColor) {
     corners_.clear();
     for (const glm::dvec3& position : positions)
       corners_.push_back({index_of(position + 0.0), kNoIndex, kNoIndex});
-    mesh_.add_face(corners_, 0);
+    mesh_.add_face(corners_, 0, color);
     if (fresh_.size() >= Source::kBlockTriangles) mesh_.vertices.append(std::exchange(fresh_, {}));
   }
   void finish() {
@@ -72,6 +72,31 @@ bool is_binary(const File& file) {
   return file.size() == kHeaderBytes + count * kFacetBytes || start.find('\0') != std::string::npos;
 }
 
+// Two conventions keep a colour in a facet's last 16 bits, five for each part. Materialise's files
+// say COLOR= in their header, with the colour of the facets that have none.
+class FacetColors {
+ public:
+  explicit FacetColors(const File& file) {
+    constexpr std::string_view kMark = "COLOR=";
+    std::string header(kHeaderBytes - 4, '\0');
+    file.read(0, writable_bytes_of(std::span(header)));
+    if (const size_t at = header.find(kMark); at < header.size() - kMark.size() - 2)
+      overall_ = load_value(&bytes_of(std::span<const char>(header))[at + kMark.size()]);
+  }
+
+  [[nodiscard]] u32 color_of(u32 bits) const {
+    const auto part = [&](u32 shift) { return (bits >> shift & 31) / 31.0; };
+    const bool has_top_bit = bits >> 15 != 0;
+    // Programs that know nothing of colours write 0.
+    if (overall_)
+      return has_top_bit || bits == 0 ? *overall_ : pack_color(part(0), part(5), part(10));
+    return has_top_bit ? pack_color(part(10), part(5), part(0)) : MeshVertex::kNoColor;
+  }
+
+ private:
+  std::optional<u32> overall_;
+};
+
 void read_binary(const File& file, Welder& welder, Reporter& reporter) {
   FileReader reader(file, kHeaderBytes - 4);
   u64 count = reader.take<u32>();
@@ -82,12 +107,13 @@ void read_binary(const File& file, Welder& welder, Reporter& reporter) {
     reporter.warn(fmt::format("{}: bytes after the last facet: {}", file.name(),
                               reader.bytes_left() - count * kFacetBytes));
   reporter.begin_phase("reading " + Path(file.name()).filename().string(), count, "facets");
+  const FacetColors colors(file);
   for (u64 facet = 0; facet < count; ++facet) {
-    const auto vectors = load<std::array<glm::vec3, 4>>(reader.take(kFacetBytes));
+    const auto vectors = reader.take<std::array<glm::vec3, 4>>();
     const std::array<glm::dvec3, 3> corners = {vectors[1], vectors[2], vectors[3]};
     if (!std::isfinite(glm::dot(corners[0] + corners[1] + corners[2], glm::dvec3(1))))
       throw Error("{}: facet {} has a coordinate that is not finite", file.name(), facet);
-    welder.add_face(corners);
+    welder.add_face(corners, colors.color_of(reader.take<std::uint16_t>()));
     if (facet % Source::kBlockTriangles == 0) reporter.advance(Source::kBlockTriangles);
   }
 }
@@ -96,11 +122,15 @@ struct TextBlock {
   void clear() {
     vertices.clear();
     loop_ends.clear();
+    ends_solid.reset();
   }
   void parse(std::string_view line, u32 index) {
     const std::string keyword = lower_case(take_word(line));
     constexpr std::array kIgnored = {"facet", "outer",    "endfacet", "",
                                      "solid", "endsolid", "end",      "color"};
+    if (!keyword.empty())
+      ends_solid =
+          keyword == "endsolid" || (keyword == "end" && lower_case(take_word(line)) == "solid");
     if (keyword == "vertex") {
       glm::dvec3& vertex = vertices.emplace_back();
       for (int axis = 0; axis < 3; ++axis) {
@@ -117,11 +147,14 @@ struct TextBlock {
 
   std::vector<glm::dvec3> vertices;
   std::vector<std::pair<u32, size_t>> loop_ends;  // the line of each, and the vertices before it
+  std::optional<bool> ends_solid;                 // whether its last line does, if it has one
 };
 
 void read_text(const File& file, Welder& welder, Reporter& reporter) {
   std::vector<glm::dvec3> loop;
+  bool has_ended = true;
   const auto assemble = [&](const TextBlock& block, u64 first_line) {
+    has_ended = block.ends_solid.value_or(has_ended);
     auto next = block.vertices.begin();
     for (const auto& [line, end] : block.loop_ends) {
       const auto last = block.vertices.begin() + static_cast<std::ptrdiff_t>(end);
@@ -139,6 +172,7 @@ void read_text(const File& file, Welder& welder, Reporter& reporter) {
   TextBlocks text(file);
   parse_lines<TextBlock>(text, 1, reporter, std::mem_fn(&TextBlock::parse), assemble);
   if (!loop.empty()) throw Error("{} is cut short: it ends inside a facet", file.name());
+  if (!has_ended) throw Error("{} is cut short: it does not end in endsolid", file.name());
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "scenes/gltf/document.h"
 
+#include "octree/build/texture_store.h"
 #include "octree/error.h"
 #include "octree/io/file_reader.h"
 #include "scenes/companion_file.h"
@@ -24,6 +25,7 @@ Scalar scalar_of(const Json& component_type) {
 }
 
 size_t width_of(const Json& accessor) {
+  if (accessor.at("type") == "MAT4") return 16;
   constexpr std::array kTypes = {"SCALAR", "VEC2", "VEC3", "VEC4"};
   const auto* found =
       std::find(kTypes.begin(), kTypes.end(), accessor.at("type").get<std::string>());
@@ -31,6 +33,18 @@ size_t width_of(const Json& accessor) {
     throw Error("an accessor of geometry has the type {}",
                 quoted_text(accessor.at("type").get<std::string>()));
   return static_cast<size_t>(found - kTypes.begin()) + 1;
+}
+
+// Of an EXT_meshopt_compression object.
+u64 unpacked_bytes(const Json& compression) {
+  constexpr u64 kMaxStride = 256;
+  constexpr u64 kMostExpansion = 128;
+  const u64 stride = gltf_count(compression, "byteStride");
+  const u64 bytes = gltf_count(compression, "count") * stride;
+  if (stride == 0 || stride > kMaxStride ||
+      bytes > gltf_count(compression, "byteLength") * kMostExpansion)
+    throw Error("a buffer view claims more than its meshopt data can hold");
+  return bytes;
 }
 
 }  // namespace
@@ -43,25 +57,79 @@ u64 gltf_count(const Json& owner, const char* key, std::optional<u64> otherwise)
   return static_cast<u64>(value);
 }
 
+const Json& gltf_list(const Json& owner, const char* key) {
+  static const Json kEmpty = Json::array();
+  return owner.contains(key) ? owner[key] : kEmpty;
+}
+
 void GltfDocument::Bytes::read(u64 position, std::span<u8> out) const {
   scratch ? scratch->read(start + position, out) : File::open(file).read(start + position, out);
 }
 
 GltfDocument::GltfDocument(const Path& path, Workspace& workspace)
     : path_(path), workspace_(workspace) {
-  const std::string text = read_container(File::open(path));
-  // Each value takes a node of the tree, and a long string is held four times while it is parsed.
-  const auto values = static_cast<u64>(std::count_if(text.begin(), text.end(), [](char letter) {
-    return letter == ',' || letter == '{' || letter == '[';
-  }));
-  workspace.plan.expect_room(4 * text.size() + 160 * values, "its JSON");
-  root_ = parse_json_object(text, "it");
+  const File file = File::open(path);
+  const Bytes json = find_json(file);
+  const u64 json_bytes = json_parsing_bytes(file, json.start, json.size);
+  workspace.plan.expect_room(json_bytes, "its JSON");
+  {
+    std::string text(json.size, '\0');
+    file.read(json.start, writable_bytes_of(std::span(text)));
+    root_ = parse_json_object(text, "it");
+  }
   const Json version = root_.value("asset", Json::object()).value("version", Json(""));
   if (!version.is_string() || !version.get<std::string>().starts_with('2'))
     throw Error("it is not glTF 2");
+  const u64 bytes = json_bytes - 2 * json.size + largest_piece_bytes();
+  // The cap that a refusal names has to hold the textures too, which are decoded later.
+  if (!workspace.plan.has_room(bytes))
+    workspace.plan.expect_room(std::max(bytes, largest_image_bytes()), "decoding it");
 }
 
-std::string GltfDocument::read_container(const File& file) {
+u64 GltfDocument::largest_piece_bytes() const {
+  // Draco's tables of corners and its copies of the attributes, with room to spare.
+  constexpr u64 kDracoBytesPerCorner = 60;
+  constexpr u64 kDracoBytesPerVertex = 160;
+  constexpr u64 kSparseBytesPerElement = 64;
+  const auto claimed = [&](const Json& index) {
+    return gltf_count(item("accessors", index), "count");
+  };
+  u64 most = 0;
+  for (const Json& mesh : gltf_list(root_, "meshes")) {
+    for (const Json& primitive : gltf_list(mesh, "primitives")) {
+      const Json* draco = extension(primitive, "KHR_draco_mesh_compression");
+      if (draco == nullptr || !primitive.at("attributes").contains("POSITION")) continue;
+      const Json& positions = primitive["attributes"]["POSITION"];
+      most =
+          std::max(most, gltf_count(item("bufferViews", draco->at("bufferView")), "byteLength") +
+                             claimed(positions) * kDracoBytesPerVertex +
+                             claimed(primitive.value("indices", positions)) * kDracoBytesPerCorner);
+    }
+  }
+  for (const Json& view : gltf_list(root_, "bufferViews")) {
+    if (const Json* packed = extension(view, "EXT_meshopt_compression"))
+      most = std::max(most, gltf_count(*packed, "byteLength") + unpacked_bytes(*packed));
+  }
+  for (const Json& accessor : gltf_list(root_, "accessors")) {
+    if (accessor.contains("sparse"))
+      most = std::max(most, gltf_count(accessor["sparse"], "count") * kSparseBytesPerElement);
+  }
+  return most;
+}
+
+u64 GltfDocument::largest_image_bytes() {
+  u64 most = 0;
+  for (size_t index = 0; index < gltf_list(root_, "images").size(); ++index) {
+    try {
+      if (const auto map = image(index)) most = std::max(most, TextureStore::decoding_bytes(*map));
+    } catch (const Error&) {
+      continue;  // it may be one that no material needs
+    }
+  }
+  return most;
+}
+
+GltfDocument::Bytes GltfDocument::find_json(const File& file) {
   FileReader reader(file);
   u64 size = file.size();
   if (size >= 4 && reader.take<u32>() == kGlbMagic) {
@@ -77,10 +145,7 @@ std::string GltfDocument::read_container(const File& file) {
   } else {
     reader.position = 0;
   }
-  workspace_.plan.expect_room(4 * size, "its JSON");
-  std::string text(size, '\0');
-  file.read(reader.position, writable_bytes_of(std::span(text)));
-  return text;
+  return {path_, nullptr, reader.position, size};
 }
 
 const Json& GltfDocument::item(const char* list, const Json& index) const {
@@ -127,17 +192,12 @@ GltfDocument::Bytes GltfDocument::range_in_buffer(const Json& view) {
 }
 
 GltfDocument::Bytes GltfDocument::decompressed(const Json& compression) {
-  constexpr u64 kMaxStride = 256;
-  constexpr u64 kMostExpansion = 128;
   const Bytes range = range_in_buffer(compression);
   const u64 count = gltf_count(compression, "count");
   const u64 stride = gltf_count(compression, "byteStride");
-  if (stride == 0 || stride > kMaxStride || count * stride > range.size * kMostExpansion)
-    throw Error("a buffer view claims more than its meshopt data can hold");
-  workspace_.plan.expect_room(range.size + count * stride, "decoding a buffer view");
   std::vector<u8> packed(range.size);
   range.read(0, packed);
-  std::vector<u8> plain(count * stride);
+  std::vector<u8> plain(unpacked_bytes(compression));
   decode_meshopt(compression, packed, count, stride, plain.data());
   auto scratch = std::make_shared<Scratch>(workspace_.scratch);
   scratch->append(plain);
@@ -152,9 +212,8 @@ const GltfDocument::Bytes& GltfDocument::view(const Json& index) {
              compression != nullptr ? decompressed(*compression) : range_in_buffer(json);
 }
 
-std::vector<u8> GltfDocument::read_view(const Json& view_index, u64 copies) {
+std::vector<u8> GltfDocument::read_view(const Json& view_index) {
   const Bytes& bytes = view(view_index);
-  workspace_.plan.expect_room(bytes.size * copies, "a buffer view");
   std::vector<u8> whole(bytes.size);
   bytes.read(0, whole);
   return whole;
@@ -185,7 +244,6 @@ void GltfDocument::apply_sparse(const Json& accessor, u64 first, Values& values)
   const u64 count = gltf_count(sparse, "count");
   if (count > view(sparse.at("indices").at("bufferView")).size)
     throw Error("a sparse accessor claims more than its buffer view holds");
-  workspace_.plan.expect_room(count * 64, "a sparse accessor");
   std::vector<double> indices(count);
   std::vector<double> changes(count * values.width);
   read_rows(sparse["indices"], scalar_of(sparse["indices"].at("componentType")), 1, 0, indices);

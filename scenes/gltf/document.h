@@ -15,11 +15,19 @@ class GltfDocument {
   /// An accessor's elements, as numbers, a row of `width` after another.
   struct Values {
     [[nodiscard]] size_t count() const { return width == 0 ? 0 : numbers.size() / width; }
+    /// The first three of a row.
+    [[nodiscard]] glm::dvec3 vector(size_t row) const {
+      return {numbers[row * width], numbers[row * width + 1], numbers[row * width + 2]};
+    }
+    void set_vector(size_t row, const glm::dvec3& value) {
+      std::ranges::copy(std::array{value.x, value.y, value.z}, &numbers[row * width]);
+    }
 
     size_t width = 0;
     std::vector<double> numbers;
   };
 
+  /// Throws CapTooSmall unless its JSON fits the cap, with the largest piece that is decoded whole.
   GltfDocument(const Path& path, Workspace& workspace);
 
   [[nodiscard]] const Json& root() const { return root_; }
@@ -34,8 +42,7 @@ class GltfDocument {
   Values read(const Json& accessor_index, u64 first = 0, u64 most = ~u64{0});
   /// Scales integers as the accessor says.
   static void normalise(const Json& accessor, std::span<double> numbers);
-  /// A whole view, which must fit the memory cap `copies` times.
-  std::vector<u8> read_view(const Json& view_index, u64 copies);
+  std::vector<u8> read_view(const Json& view_index);
   /// Nothing if it is a file that is not there.
   std::optional<TextureMap> image(const Json& index);
 
@@ -53,7 +60,9 @@ class GltfDocument {
     u64 size = 0;
   };
 
-  std::string read_container(const File& file);
+  Bytes find_json(const File& file);
+  [[nodiscard]] u64 largest_piece_bytes() const;
+  u64 largest_image_bytes();
   [[nodiscard]] std::optional<Bytes> resolve(const std::string& uri) const;
   Bytes range_in_buffer(const Json& view);
   const Bytes& view(const Json& index);
@@ -71,5 +80,7 @@ class GltfDocument {
 
 /// A whole number that is not negative, or `otherwise` if the key is absent.
 u64 gltf_count(const Json& owner, const char* key, std::optional<u64> otherwise = {});
+/// A list that is empty if the key is absent.
+const Json& gltf_list(const Json& owner, const char* key);
 
 }  // namespace octavo

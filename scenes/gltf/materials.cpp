@@ -41,14 +41,16 @@ std::optional<TextureMap> read_map(GltfDocument& document, const Json& owner, co
   const Json* extension = GltfDocument::extension(use, "KHR_texture_transform");
   const Json transform = extension != nullptr ? *extension : Json::object();
   const u64 own_set = gltf_count(transform, "texCoord", gltf_count(use, "texCoord", 0));
-  if (!texture.contains("source") || own_set != uv_set.value_or(own_set)) {
-    flaws.add(texture.contains("source") ? "an emissive one with coordinates of its own"
-                                         : "one that is neither PNG nor JPEG");
+  const Json* webp = GltfDocument::extension(texture, "EXT_texture_webp");
+  const Json& owner_of_image = texture.contains("source") || webp == nullptr ? texture : *webp;
+  if (!owner_of_image.contains("source") || own_set != uv_set.value_or(own_set)) {
+    flaws.add(owner_of_image.contains("source") ? "an emissive one with coordinates of its own"
+                                                : "one that is not PNG, JPEG or WebP");
     return std::nullopt;
   }
-  std::optional<TextureMap> map = document.image(texture["source"]);
+  std::optional<TextureMap> map = document.image(owner_of_image["source"]);
   if (!map) {
-    flaws.add(quoted_text(document.item("images", texture["source"]).value("uri", "")) +
+    flaws.add(quoted_text(document.item("images", owner_of_image["source"]).value("uri", "")) +
               ", which is not there");
     return std::nullopt;
   }
@@ -59,9 +61,27 @@ std::optional<TextureMap> read_map(GltfDocument& document, const Json& owner, co
   return map;
 }
 
+// Only what the file spells out counts: every material has a metalness and a roughness by default.
+void note_unread(const Json& json, const Json& surface, UnreadFeatures& unread) {
+  constexpr std::array kWithoutLoss = {"KHR_materials_pbrSpecularGlossiness",
+                                       "KHR_materials_emissive_strength", "KHR_materials_unlit",
+                                       "KHR_materials_ior", "KHR_materials_specular"};
+  if (json.contains("normalTexture")) unread.add("normal maps");
+  if (json.contains("occlusionTexture")) unread.add("occlusion maps");
+  if (surface.value("metallicFactor", surface.contains("metallicRoughnessTexture") ? 1.0 : 0.0) >
+      0.5)
+    unread.add("metalness");
+  if (json.value("alphaMode", "") == "BLEND") unread.add("alpha blending");
+  if (!json.contains("extensions")) return;
+  for (const auto& item : json["extensions"].items()) {
+    if (std::find(kWithoutLoss.begin(), kWithoutLoss.end(), item.key()) == kWithoutLoss.end())
+      unread.add(quoted_text(item.key()));
+  }
+}
+
 }  // namespace
 
-GltfMaterial read_gltf_material(GltfDocument& document, const Json& json, Tally& flaws) {
+GltfMaterial read_gltf_material(GltfDocument& document, const Json& json, GltfFlaws& flaws) {
   const Json* older = GltfDocument::extension(json, "KHR_materials_pbrSpecularGlossiness");
   const Json surface =
       older != nullptr ? *older : json.value("pbrMetallicRoughness", Json::object());
@@ -72,8 +92,10 @@ GltfMaterial read_gltf_material(GltfDocument& document, const Json& json, Tally&
   GltfMaterial result;
   Material& material = result.material;
   material.color = Srgb::tables().from_linear(Float4{light.x, light.y, light.z, 0});
-  material.color_map = read_map(
-      document, surface, older != nullptr ? "diffuseTexture" : "baseColorTexture", uv_set, flaws);
+  material.color_map =
+      read_map(document, surface, older != nullptr ? "diffuseTexture" : "baseColorTexture", uv_set,
+               flaws.lost_textures);
+  note_unread(json, surface, flaws.unread);
 
   const auto emission = numbers_or(json, "emissiveFactor", {0, 0, 0});
   const Json* strength = GltfDocument::extension(json, "KHR_materials_emissive_strength");
@@ -81,19 +103,24 @@ GltfMaterial read_gltf_material(GltfDocument& document, const Json& json, Tally&
       glm::clamp(glm::dvec3(emission[0], emission[1], emission[2]) *
                      (strength != nullptr ? strength->value("emissiveStrength", 1.0) : 1.0),
                  0.0, 1e30);
+  if (GltfDocument::extension(json, "KHR_materials_unlit") != nullptr) material.emission = {};
   if (largest(material.emission) > 0 && json.contains("emissiveTexture")) {
-    material.emission_map = read_map(document, json, "emissiveTexture", uv_set, flaws);
+    material.emission_map =
+        read_map(document, json, "emissiveTexture", uv_set, flaws.lost_textures);
     if (!material.emission_map) material.emission = {};
   }
   result.uv_set = uv_set.value_or(0);
 
-  // Voxels are opaque, so what is blended stays, but for the clear parts of its texture.
+  // Voxels are opaque, so what is blended stays, but for the clear parts of its texture, and
+  // where its vertices' alpha is under one tenth.
   const std::string mode = json.value("alphaMode", "OPAQUE");
   const double cutoff = mode == "MASK" ? json.value("alphaCutoff", 0.5) : 0;
   result.is_invisible = color[3] < cutoff || (mode == "BLEND" && color[3] <= 0);
   if (mode != "BLEND")
     material.alpha_cutoff =
         cutoff > 0 && !result.is_invisible ? static_cast<float>(cutoff / color[3]) : 0;
+  if (material.alpha_cutoff > 0)
+    result.vertex_alpha_scale = mode == "BLEND" ? 10 * material.alpha_cutoff : 1;
   return result;
 }
 

@@ -9,19 +9,37 @@ namespace {
 constexpr u64 kBatch = u64{3} * 4096;
 enum Mode : u64 { kPoints = 0, kTriangles = 4, kStrip, kFan };
 
+// As Triangle::colors has it. A point takes its material's colour, and is never cut away.
+u32 vertex_color(const GltfDocument::Values& colors, size_t at, const GltfMaterial& material,
+                 bool is_point) {
+  const Srgb& srgb = Srgb::tables();
+  const glm::vec3 light = colors.width > 0 ? colors.vector(at) : glm::dvec3(1);
+  const u32 color = srgb.from_linear(Float4{light.x, light.y, light.z, 0} *
+                                     srgb.to_linear(is_point ? material.material.color : kWhite));
+  if (is_point || colors.width < 4 || material.vertex_alpha_scale == 0) return color;
+  const double alpha = colors.numbers[at * colors.width + 3] * material.vertex_alpha_scale;
+  // No alpha is 0, since a clear white would be MeshVertex::kNoColor.
+  return color |
+         static_cast<u32>(255 - std::lround(alpha > 0 ? std::clamp(alpha * 255, 1.0, 255.0) : 1))
+             << 24;
+}
+
 }  // namespace
 
-const MeshBlocks& GltfMeshReader::blocks_of(const Json& index) {
-  const Json& mesh = document_.item("meshes", index);
-  const auto [entry, is_new] =
-      read_.try_emplace(&mesh, MeshBlocks{meshes_.block_count(), meshes_.point_block_count()});
-  MeshBlocks& blocks = entry->second;
-  if (!is_new) return blocks;
-  for (const Json& primitive : mesh.at("primitives")) blocks.elements += read_primitive(primitive);
+const GltfMesh& GltfMeshReader::mesh_of(const Json& node) {
+  const auto [entry, is_new] = read_.try_emplace(
+      Json::array({node.at("mesh"), node.value("skin", Json()), node.value("weights", Json())})
+          .dump(),
+      GltfMesh{{meshes_.block_count(), meshes_.point_block_count()}});
+  auto& [blocks, elements] = entry->second;
+  if (!is_new) return entry->second;
+  const GltfDeformation deformation(document_, nodes_, node);
+  for (const Json& primitive : document_.item("meshes", node["mesh"]).at("primitives"))
+    elements += read_primitive(primitive, deformation);
   meshes_.flush_faces();
-  blocks.count = meshes_.block_count() - blocks.first;
-  blocks.point_count = meshes_.point_block_count() - blocks.first_points;
-  return blocks;
+  blocks.block_count = meshes_.block_count() - blocks.first_block;
+  blocks.point_block_count = meshes_.point_block_count() - blocks.first_point_block;
+  return entry->second;
 }
 
 u32 GltfMeshReader::material_of(const Json& primitive) {
@@ -33,7 +51,7 @@ u32 GltfMeshReader::material_of(const Json& primitive) {
   const auto [entry, is_new] =
       material_numbers_.try_emplace({json, is_white}, static_cast<u32>(materials_.size()));
   if (!is_new) return entry->second;
-  materials_.push_back(json != nullptr ? read_gltf_material(document_, *json, lost_textures)
+  materials_.push_back(json != nullptr ? read_gltf_material(document_, *json, flaws)
                                        : GltfMaterial{});
   if (is_white) materials_.back().material.color = kWhite;
   meshes_.face_materials.push_back(materials_.back().material);
@@ -41,59 +59,54 @@ u32 GltfMeshReader::material_of(const Json& primitive) {
 }
 
 // Returns the count of its triangles or points.
-u64 GltfMeshReader::read_primitive(const Json& json) {
+u64 GltfMeshReader::read_primitive(const Json& json, const GltfDeformation& deformation) {
   const u64 mode = gltf_count(json, "mode", kTriangles);
   if ((mode != kPoints && (mode < kTriangles || mode > kFan)) ||
       !json.at("attributes").contains("POSITION")) {
-    skipped.add(json["attributes"].contains("POSITION") ? "one of lines" : "one without positions");
+    flaws.skipped_primitives.add(json["attributes"].contains("POSITION") ? "one of lines"
+                                                                         : "one without positions");
     return 0;
   }
   const u32 material = material_of(json);
   if (materials_[material].is_invisible) return 0;
-  const auto primitive = GltfPrimitive::open(document_, json, plan_);
+  const auto primitive = GltfPrimitive::open(document_, json);
   const u64 base = meshes_.vertices.size() / sizeof(MeshVertex);
   const u64 count = primitive->vertex_count();
   if (base + count >= kNoIndex) throw Error("it has over {} vertices", kNoIndex - 1);
+  const Part part{json, *primitive, deformation, materials_[material], mode == kPoints};
   for (u64 first = 0; first < count; first += kBatch)
-    read_vertices(*primitive, first, std::min(kBatch, count - first), materials_[material],
-                  mode == kPoints);
+    read_vertices(part, first, std::min(kBatch, count - first));
   if (mode != kPoints) return read_triangles(*primitive, mode, static_cast<u32>(base), material);
   meshes_.add_points(base, count);
   return count;
 }
 
-void GltfMeshReader::read_vertices(GltfPrimitive& primitive, u64 first, u64 count,
-                                   const GltfMaterial& material, bool are_points) {
+void GltfMeshReader::read_vertices(const Part& part, u64 first, u64 count) {
   const auto read = [&](const std::string& name, size_t least_width) {
-    GltfDocument::Values values = primitive.attribute(name, first, count);
+    GltfDocument::Values values = part.primitive.attribute(name, first, count);
     if (values.width > 0 && (values.width < least_width || values.count() != count))
       throw Error("the {} of a mesh does not fit its vertices", name);
+    part.deformation.morph(part.json, name, first, values);
     return values;
   };
-  const auto vector = [](const GltfDocument::Values& values, size_t at) {
-    const double* row = &values.numbers[at * values.width];
-    return glm::dvec3(row[0], row[1], row[2]);
-  };
-  const auto positions = read("POSITION", 3);
-  const auto directions = read("NORMAL", 3);
+  auto positions = read("POSITION", 3);
+  auto directions = read("NORMAL", 3);
+  part.deformation.skin(part.primitive, first, positions, directions);
   const auto colors = read("COLOR_0", 3);
-  const auto coordinates = read(fmt::format("TEXCOORD_{}", material.uv_set), 2);
+  const auto coordinates = read(fmt::format("TEXCOORD_{}", part.material.uv_set), 2);
   std::vector<MeshVertex> vertices(count);
   std::vector<u32> normals(count);
   std::vector<glm::vec2> uvs(count, glm::vec2(0));
-  const Srgb& srgb = Srgb::tables();
-  const Float4 tint = srgb.to_linear(are_points ? material.material.color : kWhite);
   for (size_t at = 0; at < count; ++at) {
-    const glm::dvec3 position = vertices[at].position = vector(positions, at);
-    if (!are_points && !std::isfinite(position.x + position.y + position.z))
+    const glm::dvec3 position = vertices[at].position = positions.vector(at);
+    if (!part.is_points && !std::isfinite(position.x + position.y + position.z))
       throw Error("a vertex is not finite");
-    if (directions.width > 0) normals[at] = normal_or_none(vector(directions, at));
+    if (directions.width > 0) normals[at] = normal_or_none(directions.vector(at));
     if (coordinates.width > 0)
       uvs[at] = finite_uv(coordinates.numbers[at * coordinates.width],
                           coordinates.numbers[at * coordinates.width + 1]);
-    const glm::vec3 light = colors.width > 0 ? vector(colors, at) : glm::dvec3(1);
-    if (colors.width > 0 || are_points)
-      vertices[at].colors[0] = srgb.from_linear(Float4{light.x, light.y, light.z, 0} * tint);
+    if (colors.width > 0 || part.is_points)
+      vertices[at].colors[0] = vertex_color(colors, at, part.material, part.is_points);
   }
   meshes_.vertices.append(vertices);
   meshes_.normals.append(normals);

@@ -41,25 +41,12 @@ class PlainPrimitive : public GltfPrimitive {
 
 class DracoPrimitive : public PlainPrimitive {
  public:
-  DracoPrimitive(GltfDocument& document, const Json& primitive, const Json& compression,
-                 const MemoryPlan& plan)
+  DracoPrimitive(GltfDocument& document, const Json& primitive, const Json& compression)
       : PlainPrimitive(document, primitive),
         document_(document),
         json_(primitive),
         ids_(compression.at("attributes")) {
-    // The decoder's tables of corners and its copies of the attributes, with room to spare.
-    constexpr u64 kBytesPerCorner = 60;
-    constexpr u64 kBytesPerVertex = 160;
-    const auto claimed = [&](const Json& index) {
-      return gltf_count(document.item("accessors", index), "count");
-    };
-    const u64 vertices = claimed(primitive["attributes"]["POSITION"]);
-    plan.expect_room(
-        vertices * kBytesPerVertex +
-            (primitive.contains("indices") ? claimed(primitive["indices"]) : vertices) *
-                kBytesPerCorner,
-        "decoding a Draco mesh");
-    const std::vector<u8> bytes = document.read_view(compression.at("bufferView"), 1);
+    const std::vector<u8> bytes = document.read_view(compression.at("bufferView"));
     draco::DecoderBuffer buffer;
     buffer.Init(reinterpret_cast<const char*>(bytes.data()), bytes.size());
     auto decoded = draco::Decoder().DecodeMeshFromBuffer(&buffer);
@@ -102,10 +89,9 @@ class DracoPrimitive : public PlainPrimitive {
 
 }  // namespace
 
-std::unique_ptr<GltfPrimitive> GltfPrimitive::open(GltfDocument& document, const Json& primitive,
-                                                   const MemoryPlan& plan) {
+std::unique_ptr<GltfPrimitive> GltfPrimitive::open(GltfDocument& document, const Json& primitive) {
   if (const Json* compression = GltfDocument::extension(primitive, "KHR_draco_mesh_compression"))
-    return std::make_unique<DracoPrimitive>(document, primitive, *compression, plan);
+    return std::make_unique<DracoPrimitive>(document, primitive, *compression);
   return std::make_unique<PlainPrimitive>(document, primitive);
 }
 

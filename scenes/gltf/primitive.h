@@ -12,8 +12,7 @@ class GltfPrimitive {
   GltfPrimitive& operator=(const GltfPrimitive&) = delete;
   virtual ~GltfPrimitive() = default;
 
-  static std::unique_ptr<GltfPrimitive> open(GltfDocument& document, const Json& primitive,
-                                             const MemoryPlan& plan);
+  static std::unique_ptr<GltfPrimitive> open(GltfDocument& document, const Json& primitive);
 
   [[nodiscard]] virtual u64 vertex_count() const = 0;
   [[nodiscard]] virtual u64 index_count() const = 0;

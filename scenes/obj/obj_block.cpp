@@ -16,9 +16,9 @@ constexpr std::array<std::string_view, 5> kIgnored = {"g", "o", "s", "mg", "usem
 
 // Reads up to N numbers, and returns how many the line has.
 template <size_t N>
-size_t take_numbers(std::string_view rest, std::array<double, N>& values) {
+size_t take_numbers(std::string_view rest, std::array<double, N>& values, bool may_be_any = false) {
   size_t count = 0;
-  for (; const auto value = take_number(rest); ++count) {
+  for (; const auto value = take_number(rest, may_be_any); ++count) {
     if (count < N) values[count] = *value;
   }
   return count;
@@ -26,18 +26,14 @@ size_t take_numbers(std::string_view rest, std::array<double, N>& values) {
 
 glm::vec2 parse_uv(std::string_view rest) {
   std::array<double, 2> values{};
-  if (take_numbers(rest, values) == 0) throw Error("a texture coordinate needs a number");
+  if (take_numbers(rest, values, true) == 0) throw Error("a texture coordinate needs a number");
   return finite_uv(values[0], values[1]);
 }
 
 // Exporters write zeros or NaN where a normal is undefined; the face's own then serves.
 u32 parse_normal(std::string_view rest) {
-  if (rest.find_first_of("nN#") != std::string_view::npos) {
-    const std::string lower = lower_case(rest.substr(0, rest.find(" #")));
-    if (lower.find("nan") != std::string::npos || lower.find("#ind") != std::string::npos) return 0;
-  }
   std::array<double, 3> values{};
-  if (const size_t count = take_numbers(rest, values); count < 3) {
+  if (const size_t count = take_numbers(rest, values, true); count < 3) {
     throw Error("a normal needs 3 numbers, and this has {}", count);
   }
   return normal_or_none({values[0], values[1], values[2]});
@@ -71,6 +67,7 @@ void ObjBlock::clear() {
   corners.clear();
   material_uses.clear();
   libraries.clear();
+  color_range = {};
   skipped = {};
 }
 
@@ -113,7 +110,7 @@ void ObjBlock::parse_vertex(std::string_view rest) {
   MeshVertex& vertex = vertices.emplace_back(MeshVertex{{values[0], values[1], values[2]}});
   if (count < values.size()) return;
   vertex.set_color({values[3], values[4], values[5]});
-  largest_color = std::max({largest_color, values[3], values[4], values[5]});
+  color_range.add(glm::dvec3(values[3], values[4], values[5]));
 }
 
 bool ObjBlock::parse_face(std::string_view rest, u32 line) {

@@ -36,7 +36,7 @@ struct ObjBlock {
   std::vector<ObjIndices> corners;  // as written; 0 where left out
   std::vector<MaterialUse> material_uses;
   std::vector<std::string> libraries;
-  double largest_color = 0;
+  ColorRange color_range;
   SkippedLines skipped;
 
  private:

@@ -2,7 +2,6 @@
 #include "scenes/obj/mtl.h"
 #include "scenes/obj/obj_block.h"
 #include "scenes/parse_lines.h"
-#include "scenes/point_list.h"
 
 namespace octavo {
 namespace {
@@ -14,7 +13,7 @@ class ObjAssembler {
 
   void add(const ObjBlock& block, u64 first_line) {
     first_line_ = first_line;
-    for (const std::string& names : block.libraries) library_.load(names);
+    for (const std::string& names : block.libraries) library_.add_files(names);
     add_faces(block);
     block.skipped.add_to(skipped_, first_line);
     mesh_.vertices.append(block.vertices);
@@ -23,10 +22,10 @@ class ObjAssembler {
     counts_[0] += std::ssize(block.vertices);
     counts_[1] += std::ssize(block.uvs);
     counts_[2] += std::ssize(block.normals);
-    largest_color_ = std::max(largest_color_, block.largest_color);
+    color_range_.add(block.color_range);
   }
 
-  void finish(Reporter& reporter) {
+  void finish(Workspace& workspace) {
     mesh_.flush_faces();
     for (size_t kind = 0; kind < counts_.size(); ++kind) {
       // Some exporters write "1/1/1" whatever the file has.
@@ -34,7 +33,7 @@ class ObjAssembler {
         throw out_of_range(highest_[kind].line, kind, highest_[kind].index, counts_[kind]);
       }
     }
-    mesh_.choose_color_reading(white_for(largest_color_));
+    mesh_.choose_color_reading(color_range_.white());
     if (mesh_.block_count() == 0) mesh_.add_points(0, static_cast<u64>(counts_[0]));
     if (counts_[0] == 0) {
       throw NoGeometry("{} has no vertices{}", path_.string(),
@@ -42,13 +41,13 @@ class ObjAssembler {
                            ? "; the first line that was not understood is " + skipped_.first
                            : "");
     }
-    mesh_.face_materials.resize(material_indices_.size() + 1);
-    for (const auto& [name, index] : material_indices_)
-      mesh_.face_materials[index] = library_.find(name);
+    // The mesh gives each a twin, and has a default one.
+    workspace.plan.expect_room_for_materials(2 * (material_indices_.size() + 1), path_.string());
+    mesh_.face_materials = library_.read(material_indices_);
     mesh_.source_files = library_.files();
 
-    skipped_.report(reporter, path_.string(), "lines skipped");
-    library_.report(reporter);
+    skipped_.report(workspace.reporter, path_.string(), "lines skipped");
+    library_.report(workspace.reporter);
   }
 
  private:
@@ -114,7 +113,7 @@ class ObjAssembler {
   IndexedMesh& mesh_;
   MaterialLibrary library_;
   u64 first_line_ = 1;
-  double largest_color_ = 0;
+  ColorRange color_range_;
   ObjIndices counts_{};
   std::array<Use, 3> highest_{};
   std::map<std::string, u32> material_indices_;
@@ -133,7 +132,7 @@ std::unique_ptr<Source> open_obj(const Path& path, Workspace& workspace) {
   parse_lines<ObjBlock>(
       text, 1, workspace.reporter, std::mem_fn(&ObjBlock::parse),
       [&](const ObjBlock& block, u64 first_line) { assembler.add(block, first_line); });
-  assembler.finish(workspace.reporter);
+  assembler.finish(workspace);
   return mesh;
 }
 

@@ -71,8 +71,7 @@ Json measure(const Arguments& arguments, const Run& run) {
   request.devices = {choose_device(list_devices(), arguments.device)};
   Json result = {{"device", request.devices[0].name}, {"cores", usable_core_count()}};
   {
-    std::vector<NamedCamera> frames(cameras.size());
-    for (size_t frame = 0; frame < frames.size(); ++frame) frames[frame].camera = cameras[frame];
+    const CameraList frames(cameras.size(), [&](size_t frame) { return cameras[frame]; });
     const TempDirectory folder(run.directory);
     request.directory = folder.path;
     MemoryWatch watch;

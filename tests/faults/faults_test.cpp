@@ -2,6 +2,7 @@
 // after all, or end with a message and leave the earlier ones.
 #include <fmt/core.h>
 
+#include <csignal>
 #include <map>
 
 #include "tests/support/command.h"
@@ -17,6 +18,10 @@ using Files = std::map<Path, std::string>;
 long place_count() {
   const char* chosen = std::getenv("OCTAVO_FAULT_PLACES");
   return chosen != nullptr ? std::stol(chosen) : 8;
+}
+
+long calls_in(const Outcome& outcome) {
+  return std::stol(outcome.out.substr(outcome.out.rfind("calls ") + 6));
 }
 
 const std::string kBuild = "build cube.obj points.xyz -o out/a.octavo --resolution 200";
@@ -63,6 +68,20 @@ class Faults : public CommandTest {
                                     kind, place, command));
   }
 
+  // Threads and the device's speed change the number of calls a little, so a run that ends before
+  // its fault is repeated with an earlier one.
+  Outcome run_until_fired(const std::string& kind, long place, const std::string& command,
+                          const Files& earlier) {
+    while (place > 0) {
+      restore(earlier);
+      Outcome outcome = run_with(kind, place, command);
+      if (outcome.out.find("fired\n") != std::string::npos) return outcome;
+      place = std::min(place - 1, calls_in(outcome));
+    }
+    ADD_FAILURE() << "no fault fired: " << kind << ", " << command;
+    return {};
+  }
+
   // A batch keeps the frames that it finished, and a second run completes it.
   void expect_resumable(const std::string& command, const Files& right) {
     for (const auto& [path, content] : outputs())
@@ -76,7 +95,8 @@ class Faults : public CommandTest {
     restore({});
     const Outcome clean = run_with(kind, 0, command);
     EXPECT_EQ(clean.code, 0) << clean.err;
-    const long calls = std::stol(clean.out.substr(clean.out.rfind("calls ") + 6));
+    const long calls = calls_in(clean);
+    EXPECT_GT(calls, 0) << kind << ", " << command;
     const Files right = outputs();
     Files earlier = command == kBatch ? Files() : right;
     for (auto& [path, content] : earlier) content = "earlier";
@@ -85,8 +105,7 @@ class Faults : public CommandTest {
     int failures = 0;
     for (long index = 0; index < places; ++index) {
       const long place = 1 + index * (calls - 1) / std::max(places - 1, 1L);
-      restore(earlier);
-      const Outcome outcome = run_with(kind, place, command);
+      const Outcome outcome = run_until_fired(kind, place, command, earlier);
       SCOPED_TRACE(fmt::format("{} {} of {}: {}\n{}", kind, place, calls, command, outcome.err));
       if (outcome.code == 0) {
         EXPECT_TRUE(outputs() == right);
@@ -137,6 +156,17 @@ TEST_F(Faults, AFailedAllocationOnTheDeviceCostsNoFrame) {
 TEST_F(Faults, ALostDevice) {
   for (const std::string& command : {kRender, kStream, kBatch})
     EXPECT_GT(sweep("device", command, "was lost"), 0);
+}
+
+TEST_F(Faults, AKillDuringAnySyncLeavesNoHiddenFile) {
+  restore({});
+  const long syncs = calls_in(run_with("kill", 0, kRender));
+  ASSERT_GE(syncs, 3);
+  const Files right = outputs();
+  for (long place = 1; place <= syncs; ++place) {
+    EXPECT_EQ(run_until_fired("kill", place, kRender, right).code, -SIGKILL);
+    EXPECT_TRUE(outputs() == right) << place;
+  }
 }
 
 }  // namespace

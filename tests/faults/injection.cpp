@@ -1,11 +1,13 @@
 // The linker puts these in front of the real calls, in octavo-faulty. FAULT names a kind of call,
-// and FAULT_AT the first of them that fails, counted from 1. With 0, none does, and their number is
-// printed at the end. WITHOUT_NAMELESS_FILES makes the disk behave as NFS does.
+// and FAULT_AT the first of them that fails, counted from 1; with 0, none does. It prints "fired"
+// when one fails, and their number at the end. WITHOUT_NAMELESS_FILES makes the disk behave as NFS
+// does.
 #include <fcntl.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
@@ -49,15 +51,14 @@ std::string_view variable(const char* name) {
 std::atomic<bool> has_opened_file = false;
 
 struct Fault {
-  ~Fault() {
-    if (first == 0) std::printf("\ncalls %ld\n", calls.load());
-  }
+  ~Fault() { std::printf("\ncalls %ld\n", calls.load()); }
 
   // A full disk and a lost device stay so.
   bool strikes(std::string_view call_kind) {
     if (call_kind != kind) return false;
     const long call = ++calls;
     const bool lasts = kind == "disk" || kind == "device";
+    if (call == first) dprintf(STDOUT_FILENO, "fired\n");
     return first > 0 && (lasts ? call >= first : call == first);
   }
 
@@ -110,7 +111,10 @@ ssize_t failing_pwrite(int file, const void* bytes, size_t count, off_t position
   return fault().strikes("disk") ? failure(ENOSPC) : real_pwrite(file, bytes, count, position);
 }
 
-int failing_fsync(int file) { return fault().strikes("disk") ? failure(ENOSPC) : real_fsync(file); }
+int failing_fsync(int file) {
+  if (fault().strikes("kill")) raise(SIGKILL);
+  return fault().strikes("disk") ? failure(ENOSPC) : real_fsync(file);
+}
 
 int failing_linkat(int from_folder, const char* from, int to_folder, const char* to,
                    int flags) noexcept {

@@ -48,7 +48,8 @@ TEST_F(Damage, AFlipInAnyByteIsFound) {
     u8 byte = 0;
     file_.read(position, writable_object_bytes(byte));
     file_.write(position, object_bytes(static_cast<u8>(byte ^ 1 << random.whole(0, 7))));
-    ASSERT_THAT(fault_of(handle()), HasSubstr(position < sizeof(Header) ? "scene.octavo" : "page "))
+    ASSERT_THAT(fault_of(handle()),
+                HasSubstr(position < Header().stored_bytes() ? "scene.octavo" : "page "))
         << position;
     file_.write(position, object_bytes(byte));
   }
@@ -62,7 +63,7 @@ TEST_F(Damage, AddedBytesAreFound) {
 
 TEST_F(Damage, ANewerVersionAsksForAnUpgrade) {
   forgery_.header.version = kFormatVersion + 1;
-  EXPECT_THAT(fault_of(forgery_.write()), ContainsRegex("format version 2.*upgrade"));
+  EXPECT_THAT(fault_of(forgery_.write()), ContainsRegex("format version 3.*upgrade"));
 }
 
 TEST_F(Damage, BadLinksAreRefusedWithThePage) {

@@ -1,5 +1,7 @@
 #include "octree/io/output_file.h"
 
+#include <sys/file.h>
+
 #include "tests/support/temp_folder.h"
 
 namespace octavo::test {
@@ -45,6 +47,17 @@ TEST(OutputFile, RefusesFoldersAndInputsUnderAnyName) {
                 OutputFile(folder / "alias").refuse_to_replace(std::array{folder / "input"});
               }),
               HasSubstr("would overwrite the input"));
+}
+
+TEST(OutputFile, OnlyHiddenFilesThatNoProcessHoldsAreAbandoned) {
+  const TempFolder folder;
+  for (const char* name : {".octavo-0123456789abcdef", ".octavo-lock", ".octavo-my-own-settings1"})
+    folder.write(name, "");
+  const File held = File::open(folder.write(".octavo-aaaaaaaaaaaaaaaa", ""));
+  ASSERT_EQ(flock(held.descriptor(), LOCK_EX), 0);
+  OutputFile::remove_abandoned(folder.path());
+  EXPECT_THAT(folder.names(),
+              ElementsAre(".octavo-aaaaaaaaaaaaaaaa", ".octavo-lock", ".octavo-my-own-settings1"));
 }
 
 }  // namespace

@@ -44,6 +44,7 @@ struct View {
       : depth(folder / transforms["frames"][index]["depth_file_path"].get<std::string>()),
         keys(std::move(transforms)) {
     keys.update(Json(keys["frames"][index]));
+    for (float& value : depth.values) value *= keys["depth_unit_scale_factor"].get<float>();
     for (size_t at = 0; at < 16; ++at)
       pose[static_cast<int>(at % 4)][static_cast<int>(at / 4)] =
           keys["transform_matrix"][at / 4][at % 4];
@@ -116,9 +117,11 @@ TEST_F(Batch, ColmapsLensesAreHonouredAndWrittenBackAsColmapReadsThem) {
   EXPECT_THAT(
       output_of("colmap model_analyzer --path out/sparse/0"),
       testing::ContainsRegex("Cameras: 2\nImages: 2\nRegistered images: 2\nPoints: 2[0-9]{4}"));
-  output_of(
-      "colmap model_converter --input_path out/sparse/0 --output_path rewritten --output_type TXT");
-  for (const std::string cameras : {"rewritten", "out/transforms.json"}) {
+  std::filesystem::create_directory(folder_ / "binary");
+  for (const char* rest : {"rewritten --output_type TXT", "binary --output_type BIN"})
+    output_of(std::string("colmap model_converter --input_path out/sparse/0 --output_path ") +
+              rest);
+  for (const std::string cameras : {"rewritten", "binary", "out/transforms.json"}) {
     output_of(kBatch + "-o again --overwrite --aov depth --cameras " += cameras);
     EXPECT_THAT(Picture(folder_ / "again/depth/b_c.npy").values,
                 testing::Pointwise(testing::FloatNear(1e-4F), second.depth.values));
@@ -244,6 +247,66 @@ TEST_F(Batch, TwoDevicesShareTheFramesAndSmallOnesShareLaunches) {
   ASSERT_EQ(outcome.code, 0) << outcome.err;
   EXPECT_THAT(json_in("s.json")["rays_by_device"], ElementsAre(testing::Gt(0), testing::Gt(0)));
   EXPECT_TRUE(contents_of("two") == contents_of("one"));
+}
+
+// Its parser opens a mask_path with Pillow, and multiplies every depth by 0.001.
+TEST_F(Batch, NerfstudioFindsMasksAndDepthsInItsOwnUnit) {
+  for (const std::string format : {"npy", "exr", "png", "png --depth-scale 100"}) {
+    output_of(kBatch +
+                  "-o out --overwrite --size 9x9 --orbit 1 --eye .5,.5,4 --target .5,.5,0 --aov "
+                  "depth,mask --aov-format " += format);
+    const Json frame = json_in("out/transforms.json")["frames"][0];
+    const std::string depth = frame["depth_file_path"];
+    EXPECT_FALSE(depth.ends_with(".exr"));
+    EXPECT_NEAR(Picture(folder_ / "out" / depth).at(4, 4)[0] * 0.001, 3, 1e-3) << format;
+    const std::string mask = frame["mask_path"];
+    EXPECT_TRUE(mask.ends_with(".png"));
+    EXPECT_THAT(Picture(folder_ / "out" / mask).at(4, 4), ElementsAre(255));
+    EXPECT_EQ(std::filesystem::exists(folder_ / "out/nerfstudio/depth/frame_00000.npy"),
+              format != "png");
+  }
+}
+
+TEST_F(Batch, NoKindOfSpaceStaysInAName) {
+  folder_.write(
+      "cameras.json",
+      R"({"camera_angle_x": 1, "frames": [{"file_path": "a b\u00a0c\u2003d\u2028e\u3000f\u0085\u00e9.png",
+      "transform_matrix": [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 4]]}]})");
+  output_of(kBatch + "-o out --size 8x8 --cameras cameras.json --layout colmap");
+  EXPECT_THAT(read_file(folder_ / "out/sparse/0/images.txt"),
+              HasSubstr(" a_b_c_d_e_f_\u00e9.png\n"));
+}
+
+TEST_F(Batch, ARerunRedrawsEmptyFramesAndRemovesUnfinishedOnes) {
+  output_of(kSmall + "-o out");
+  const auto whole = contents_of("out");
+  folder_.write("out/depth/frame_00002.npy", "");
+  folder_.write("out/images/.octavo-0123456789abcdef", "half");
+  EXPECT_THAT(output_of(kSmall + "-o out"), HasSubstr("1 frames drawn"));
+  EXPECT_TRUE(contents_of("out") == whole);
+}
+
+TEST_F(Batch, StatsReplaceOnlyEarlierStats) {
+  expect_failure(
+      "octavo render cube.obj -o a.png --stats " + folder_.write("mine.json", "{}").string(), 1,
+      "would be lost");
+  EXPECT_THAT(run(folder_, kSmall + "-o out --stats out/transforms.json").err,
+              HasSubstr("two outputs"));
+  for (int round = 0; round < 2; ++round) output_of(kSmall + "-o out --stats out/stats.json");
+  expect_refusal(kSmall + "-o out --stats out/transforms.json", "would be lost");
+}
+
+TEST_F(Batch, TheCapThatARefusalNamesIsEnoughForTheBuildTheFramesAndTheSky) {
+  folder_.write("sky.pgm", "P5 4096 2048 255 " + std::string(size_t{4096} * 2048, 'x'));
+  for (const std::string command :
+       {"batch cube.obj -o out --orbit 1 --size 1500x1500 --shading flat",
+        "render cube.obj -o a.png --size 8x8 --environment sky.pgm",
+        "batch cube.obj -o sky --orbit 2 --size 8x8 --environment sky.pgm"}) {
+    const std::string line = "octavo " + command + " --resolution 8 --memory ";
+    const std::string message = run(folder_, line + "20M").err;
+    ASSERT_THAT(message, testing::ContainsRegex("--memory [0-9]+M or more"));
+    output_of(line + words_of(message.substr(message.rfind("--memory")))[1]);
+  }
 }
 
 }  // namespace

@@ -244,5 +244,12 @@ TEST_F(Cli, RendersAreCleanUnderOclgrind) {
   }
 }
 
+TEST_F(Cli, DepthAloneCountsOneRayForEachPixel) {
+  output_of(
+      "octavo render cube.obj -o a.png --resolution 8 --size 10x10 --shading none --aov depth "
+      "--samples 9 --stats s.json");
+  EXPECT_EQ(Json::parse(read_file(folder_ / "s.json"))["rays"], 100);
+}
+
 }  // namespace
 }  // namespace octavo::test

@@ -40,7 +40,7 @@ TEST_F(SceneFile, FaultsNameTheFileAndTheKey) {
     expect_failure("octavo render a.json -o a.png", 1, message);
   }
   folder_.write("a.json", R"({"inputs": "cube.obj"})");
-  expect_failure("octavo render a.json -o a.png --stats a.json", 1, "would overwrite the input");
+  expect_failure("octavo render a.json -o a.png --stats a.json", 1, "would be lost");
 }
 
 TEST_F(SceneFile, EveryExampleShowsSomething) {
@@ -56,6 +56,13 @@ TEST_F(SceneFile, EveryExampleShowsSomething) {
     ++count;
   }
   EXPECT_GE(count, 3);
+}
+
+TEST_F(SceneFile, KeysThatHaveNoEffectAreCheckedToo) {
+  folder_.write("a.json", R"({"inputs": ["cube.obj"], "orbit": "banana"})");
+  for (const char* line :
+       {"render a.json -o a.png", "build a.json -o a.octavo", "batch a.json -o out --orbit 2"})
+    expect_failure(std::string("octavo ") + line, 1, "orbit: \"banana\" is not a number");
 }
 
 }  // namespace

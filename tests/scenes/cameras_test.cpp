@@ -1,6 +1,7 @@
 #include "scenes/cameras/camera_file.h"
 #include "scenes/cameras/rigs.h"
 #include "tests/support/meshes.h"
+#include "tests/support/samples.h"
 #include "tests/support/temp_folder.h"
 
 namespace octavo::test {
@@ -9,7 +10,11 @@ namespace {
 using testing::HasSubstr;
 
 std::vector<NamedCamera> read(const std::string& source) {
-  return read_cameras(source, {}, {80, 60}).cameras;
+  const CameraList list = read_cameras(source, {}, {80, 60}).cameras;
+  std::vector<NamedCamera> cameras;
+  for (size_t index = 0; index < list.count; ++index)
+    cameras.push_back({list.at(index), list.names.empty() ? "" : list.names[index]});
+  return cameras;
 }
 
 // The widest that the box reaches in the image, where 1 is the edge.
@@ -35,13 +40,14 @@ TEST(Rig, FramesTheWholeModelForEveryUpAxis) {
     EXPECT_GT(rig.single().basis().up[static_cast<int>(axis)], 0.8);
     for (const auto& cameras : {rig.orbit(12), rig.sphere(700)}) {
       glm::dvec3 mean(0);
-      for (const Camera& camera : cameras) {
+      for (size_t index = 0; index < cameras.count; ++index) {
+        const Camera camera = cameras.at(index);
         EXPECT_LT(reach_of(box, camera, {50, 100}), 0.95);
         EXPECT_NEAR(glm::distance(camera.eye, box.centre()),
-                    glm::distance(cameras[0].eye, box.centre()), 1e-9);
-        mean += camera.basis().forward / static_cast<double>(cameras.size());
+                    glm::distance(cameras.at(0).eye, box.centre()), 1e-9);
+        mean += camera.basis().forward / static_cast<double>(cameras.count);
       }
-      mean[static_cast<int>(axis)] *= cameras.size() == 12 ? 0 : 1;
+      mean[static_cast<int>(axis)] *= cameras.count == 12 ? 0 : 1;
       EXPECT_LT(glm::length(mean), 0.01);
     }
   }
@@ -51,9 +57,9 @@ TEST(Rig, AnOrbitStartsAtTheGivenEye) {
   const OctreeFile file(build(Mesh().add_box({glm::dvec3(-1), glm::dvec3(1)}), at_resolution(4)));
   CameraWish wish;
   wish.eye = {0, 2, 5};
-  const std::vector<Camera> cameras = Rig(wish, file, {}, {9, 9}).orbit(4);
-  EXPECT_EQ(cameras[0].eye, wish.eye);
-  EXPECT_LT(glm::distance(cameras[1].eye, {5, 2, 0}), 1e-12);
+  const CameraList cameras = Rig(wish, file, {}, {9, 9}).orbit(4);
+  EXPECT_EQ(cameras.at(0).eye, wish.eye);
+  EXPECT_LT(glm::distance(cameras.at(1).eye, {5, 2, 0}), 1e-12);
 }
 
 TEST(Keyframes, ThePathPassesThroughThemWithoutAKink) {
@@ -133,11 +139,38 @@ TEST(Colmap, ReadsAModelHoweverItWasSaved) {
   }
   folder.write("images.txt", "\n1 1 0 0 0 0 0 0 8 a.jpg");
   EXPECT_THAT(error_of([&] { read(folder.path()); }),
-              HasSubstr("images.txt:2: cameras.txt has no camera 8"));
+              HasSubstr("images.txt:2: the model has no camera 8"));
   folder.write("Cameras.TXT", "8 FOV 64 48 50 50 30 20 0.1");
   EXPECT_THAT(error_of([&] { read(folder.path()); }),
               HasSubstr("Cameras.TXT:1: the camera model \"FOV\""));
-  EXPECT_THAT(error_of([&] { read(folder / "images.bin"); }), HasSubstr("model_converter"));
+}
+
+TEST(Colmap, ABinaryModelIsReadAndOneThatIsCutShortIsRefused) {
+  const TempFolder folder;
+  folder.write("sparse/0/cameras.bin", packed(u64{1}, 7, 2, u64{64}, u64{48}, 50., 32., 24., 0.25));
+  const std::string images = packed(u64{1}, 1, 0., 1., 0., 0., 1., 2., 3., 7) + "a b.jpg" +
+                             packed('\0', u64{1}, 5., 6., u64{9});
+  folder.write("sparse/0/images.bin", images);
+  const auto cameras = read(folder.path());
+  ASSERT_EQ(cameras.size(), 1U);
+  EXPECT_EQ(cameras[0].name, "a b.jpg");
+  EXPECT_EQ(cameras[0].camera.eye, glm::dvec3(-1, 2, 3));
+  EXPECT_EQ(cameras[0].camera.lens, (Lens{{64, 48}, {50, 50}, {32, 24}, {0.25, 0, 0}, {}}));
+  for (size_t size = 0; size < images.size(); ++size) {
+    folder.write("sparse/0/images.bin", images.substr(0, size));
+    EXPECT_THAT(error_of([&] { read(folder.path()); }), HasSubstr("images.bin")) << size;
+  }
+}
+
+TEST(Transforms, CamerasGoBackToTheWorldThatNerfstudioWasGiven) {
+  // Its Y is the original Z, its Z the original -Y, and its lengths are doubled.
+  const Camera camera = read(R"({"camera_angle_x": 1, "applied_scale": 2,
+      "applied_transform": [[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0]],
+      "frames": [{"transform_matrix": [[1, 0, 0, 2], [0, 0, 1, 6], [0, -1, 0, -4]]}]})")[0]
+                            .camera;
+  EXPECT_EQ(camera.eye, glm::dvec3(1, 2, 3));
+  EXPECT_EQ(camera.basis().forward, glm::dvec3(0, 0, -1));
+  EXPECT_EQ(camera.basis().up, glm::dvec3(0, 1, 0));
 }
 
 }  // namespace

@@ -3,20 +3,13 @@
 
 #include "octree/io/file_reader.h"
 #include "scenes/formats/laszip.h"
-#include "tests/support/meshes.h"
-#include "tests/support/samples.h"
-#include "tests/support/temp_folder.h"
+#include "tests/scenes/formats_fixture.h"
 
 namespace octavo::test {
 namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-using Colors = std::map<VoxelKey, u32>;
-using Short = std::uint16_t;
-
-constexpr u32 kRed = 0x0000FF;
-constexpr u32 kBlue = 0xFF0000;
 
 std::string big_endian(float value) {
   std::string bytes = packed(value);
@@ -30,6 +23,37 @@ std::string las(u32 claimed_count, Short white, const glm::dvec3& origin = glm::
          packed(6500, 500, 4500, u64{0}, Short{0}, Short{0}, white);
 }
 
+// The same two points, and after them one that is withheld and two of noise. It has records of
+// format 2, or of 7 in LAS 1.4.
+std::string las_with_noise(bool is_extended) {
+  std::string file = las_header(5, glm::dvec3(0));
+  if (is_extended) {
+    file.replace(25, 1, 1, '\4').replace(94, 17, packed(Short{375}, 375, 0, u8{7}, Short{36}, 0));
+    file += packed(u64{0}, u64{0}, 0, u64{5}) + std::string(120, '\0');
+  }
+  const auto add = [&](const glm::ivec3& at, u8 point_class, bool is_withheld, Short red,
+                       Short blue) {
+    file += packed(at, Short{0}, u8{is_extended ? u8{17} : u8{9}});
+    file += is_extended ? packed(static_cast<u8>(is_withheld ? 4 : 0), point_class, u8{0}, 0, 0.)
+                        : packed(static_cast<u8>(point_class | (is_withheld ? 128 : 0)), 0);
+    file += packed(red, Short{0}, blue);
+  };
+  add({1500, 2500, 3500}, 2, false, 65535, 0);
+  add({6500, 500, 4500}, is_extended ? 39 : 6, false, 0, 65535);
+  add({500, 500, 500}, 2, true, 999, 0);
+  add({500, 500, 1500}, 7, false, 999, 0);
+  add({500, 500, 2500}, 18, false, 999, 0);
+  return file;
+}
+
+// With a record of that kind after the header.
+std::string with_record(std::string file, Short kind, const std::string& content) {
+  const std::string record = std::string(18, '\0') +
+                             packed(kind, static_cast<Short>(content.size())) +
+                             std::string(32, '\0') + content;
+  return file.replace(96, 8, packed(static_cast<u32>(227 + record.size()), 1)).insert(227, record);
+}
+
 std::string vox(const std::string& graph = "") {
   std::string palette = packed(0xFF000000 | kRed, 0xFF123456);
   palette.resize(1024);
@@ -38,42 +62,6 @@ std::string vox(const std::string& graph = "") {
                              graph + vox_chunk("RGBA", palette);
   return vox_header(chunks.size()) + chunks;
 }
-
-class Formats : public testing::Test {
- protected:
-  Colors colors_of(const Path& path, const BuildOptions& options) {
-    const auto accept = [](std::span<const Path>) {};
-    Colors colors;
-    for (const auto& [key, channels] :
-         voxels_of(build_temporary(request_for(path, options), folder_.path(), accept, warnings_)))
-      colors[key] = channels[0] & 0xFFFFFF;
-    return colors;
-  }
-  Colors read(const std::string& name, const std::string& content,
-              const BuildOptions& options = in_unit_voxels(8)) {
-    return colors_of(folder_.write(name, content), options);
-  }
-  std::string fault(const std::string& name, const std::string& content) {
-    return error_of([&] { read(name, content); });
-  }
-  // A square of side 3 as a strip.
-  std::string gltf(std::string_view nodes, std::string_view more = "") {
-    folder_.write("a b.bin",
-                  packed(.5F, .5F, .5F, 3.5F, .5F, .5F, .5F, 3.5F, .5F, 3.5F, 3.5F, .5F));
-    return fmt::format(R"({{"asset": {{"version": "2.0"}}, {}
-      "scene": 0, "scenes": [{{"nodes": [0]}}], "nodes": {},
-      "materials": [{{"pbrMetallicRoughness": {{"baseColorFactor": [1, 0, 0, 1]}}}}],
-      "meshes": [{{"primitives": [{{"attributes": {{"POSITION": 0}}, "mode": 5, "material": 0}}]}}],
-      "accessors": [{{"bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC3"}}],
-      "bufferViews": [{{"buffer": 0, "byteLength": 48}}],
-      "buffers": [{{"uri": "a%20b.bin", "byteLength": 48}}]}})",
-                       more, nodes);
-  }
-
-  const Colors two_points_ = {{{1, 2, 3}, kRed}, {{6, 0, 4}, kBlue}};
-  TempFolder folder_;
-  Warnings warnings_;
-};
 
 TEST_F(Formats, PointsAreTheSameInEveryFormat) {
   const std::string rows = "1.5 2.5 3.5 255 0 0\n6.5 0.5 4.5 0 0 255\n";
@@ -94,7 +82,15 @@ TEST_F(Formats, PointsAreTheSameInEveryFormat) {
                       big_endian(2.5F) + big_endian(3.5F) + red + big_endian(6.5F) +
                       big_endian(0.5F) + big_endian(4.5F) + blue},
       {"words.LAS", las(2, 65535)},
-      {"bytes.las", las(2, 255)}};
+      {"bytes.las", las(2, 255)},
+      {"packed.ply",
+       ply_header("ascii", 2, "property uint rgba\n") + "1.5 2.5 3.5 4294901760\n6.5 .5 4.5 255\n"},
+      {"float.ply", ply_header("binary_little_endian", 2, "property float rgb\n") +
+                        packed(1.5F, 2.5F, 3.5F, 0xFFFF0000, 6.5F, 0.5F, 4.5F, 0xFF0000FF)},
+      {"nan.ply", ply_header("ascii", 4, kPlyColors) + rows +
+                      "1.#QNAN 1 1 0 9 0\n1 -1.#IND00 -nan(ind) 0 9 0\n"},
+      {"nan.csv", "1.5,2.5,3.5,255,0,0\n1.#INF,1,-1.#IND,0,9,0\n6.5,0.5,4.5,0,0,255\n"},
+      {"nan.xyz", rows + "1.#QNAN0 1.#QNAN0 1.#QNAN0 0 9 0\n"}};
   for (const auto& [name, content] : files) EXPECT_EQ(read(name, content), two_points_) << name;
 }
 
@@ -110,6 +106,10 @@ TEST_F(Formats, LazGivesThePointsOfItsLas) {
   if (missing != "no error") GTEST_SKIP() << missing;
   compress_las(folder_.write("a.las", las(2, 65535)), folder_ / "a.laz");
   EXPECT_EQ(colors_of(folder_ / "a.laz", in_unit_voxels(8)), two_points_);
+  for (const bool is_extended : {false, true}) {
+    compress_las(folder_.write("b.las", las_with_noise(is_extended)), folder_ / "b.laz");
+    EXPECT_EQ(colors_of(folder_ / "b.laz", in_unit_voxels(8)), two_points_) << is_extended;
+  }
   const std::string whole = read_file(folder_ / "a.laz");
   for (size_t size = 230; size + 8 < whole.size(); ++size)
     EXPECT_THAT(fault("cut.laz", whole.substr(0, size)), HasSubstr("cut.laz is damaged")) << size;
@@ -187,17 +187,6 @@ TEST_F(Formats, MeshesAreTheSameInEveryFormat) {
   for (const auto& [name, content] : files) EXPECT_EQ(read(name, content), expected) << name;
 }
 
-TEST_F(Formats, GltfNodesPlaceEachInstance) {
-  Colors expected;
-  for (int index = 0; index < 16; ++index) {
-    expected[{index % 4, index / 4, 2}] = kRed;
-    expected[{index % 4 + 4, index / 4, 7}] = kRed;
-  }
-  EXPECT_EQ(read("a.gltf", gltf(R"([{"mesh": 0, "translation": [0, 0, 2], "children": [1]},
-                                    {"mesh": 0, "translation": [4, 0, 5]}])")),
-            expected);
-}
-
 TEST_F(Formats, VoxelModelsComeVoxelForVoxel) {
   EXPECT_EQ(read("a.vox", vox(), {}), (Colors{{{0, 0, 0}, kRed}, {{1, 2, 3}, 0x123456}}));
   // The first cell, and the one at X 1, Z 0, Y 1.
@@ -223,9 +212,9 @@ TEST_F(Formats, FaultsNameTheFileAndTheCause) {
        R"("x\x7f")"},
       {"words.txt", "hello\n", "no points"},
       {"loop.vox", vox(loop), "cycl"},
-      {"loop.gltf", gltf(R"([{"mesh": 0, "children": [1]}, {"children": [0]}])"), "ancestor"},
-      {"new.gltf", gltf(R"([{"mesh": 0}])", R"("extensionsRequired": ["EXT_unheard_of"],)"),
-       "EXT_unheard_of"}};
+      {"cut.stl",
+       "solid a\nfacet\nouter loop\nvertex 1 1 1\nvertex 7 2 3\nvertex 2 6 5\nendloop\nendfacet\n",
+       "cut short"}};
   for (const auto& [name, content, cause] : cases)
     EXPECT_THAT(fault(name, content), testing::AllOf(HasSubstr(name), HasSubstr(cause)));
 }
@@ -244,6 +233,78 @@ TEST_F(Formats, CutBinaryFilesAreRefused) {
 TEST_F(Formats, SkippedLinesOfPointsGiveOneWarning) {
   EXPECT_EQ(read("a.xyz", "1 2 3\nsecond scan\n4 5 6\nend\n").size(), 2U);
   EXPECT_THAT(warnings_.messages, ElementsAre(HasSubstr("lines skipped: 2")));
+}
+
+TEST_F(Formats, WithheldPointsAndNoiseAreLeftOutAndCounted) {
+  for (const bool is_extended : {false, true}) {
+    warnings_.messages.clear();
+    EXPECT_EQ(read("a.las", las_with_noise(is_extended)), two_points_);
+    EXPECT_THAT(warnings_.messages, ElementsAre(HasSubstr("withheld: 1"), HasSubstr("noise: 2")));
+  }
+}
+
+TEST_F(Formats, DegreesAreRefusedByTheirKeysOrTheirShape) {
+  const std::string keys = packed(std::array<Short, 8>{1, 1, 0, 1, 1024, 0, 1, 2});
+  EXPECT_THAT(fault("keys.las", with_record(las(2, 255), 34735, keys)), HasSubstr("latitude"));
+  EXPECT_THAT(fault("text.las", with_record(las(2, 255), 2112, "GEOGCS[\"WGS 84\"]")),
+              HasSubstr("latitude"));
+  EXPECT_EQ(read("map.las", with_record(las(2, 255), 2112, "PROJCS[\"UTM\",GEOGCS[\"WGS 84\"]]")),
+            two_points_);
+  const std::string needle = "11.5 48.1 520\n11.501 48.1 530\n11.5 48.101 540\n";
+  EXPECT_THAT(error_of([&] { read("a.xyz", needle, {}); }), HasSubstr("latitude"));
+  EXPECT_EQ(read("a.xyz", needle, at_resolution(8)).size(), 3U);
+}
+
+TEST_F(Formats, OneColourThatOvershootsIsClampedAlone) {
+  const std::string rows = "1 1 1 .8 .4 .2\n2 1 1 2.5 .4 .2\n3 1 1 .8 .4 .2\n";
+  const Colors expected = {{{1, 1, 1}, 0x3366CC}, {{2, 1, 1}, 0x3366FF}, {{3, 1, 1}, 0x3366CC}};
+  const std::string floats = "property float red\nproperty float green\nproperty float blue\n";
+  EXPECT_EQ(read("a.ply", ply_header("ascii", 3, floats) + rows), expected);
+  EXPECT_EQ(read("a.xyz", "x y z r g b\n" + rows), expected);
+  EXPECT_EQ(read("a.obj", "v 1 1 1 204 102 51\nv 2 1 1 300 102 51\nv 3 1 1 204 102 51\n"),
+            expected);
+}
+
+TEST_F(Formats, SplatsHaveTheirColourAndClearOnesAreLeftOut) {
+  const std::string splat =
+      "property float f_dc_0\nproperty float f_dc_1\nproperty float f_dc_2\nproperty float "
+      "opacity\n";
+  const Colors expected = {{{1, 1, 1}, 0x2828C8}};
+  EXPECT_EQ(read("a.ply",
+                 ply_header("ascii", 2, splat) + "1 1 1 1.008 -1.216 -1.216 6\n2 2 2 0 0 0 -9\n"),
+            expected);
+  EXPECT_EQ(read("b.ply", ply_header("binary_little_endian", 2, splat) +
+                              packed(glm::vec3(1), 1.008F, -1.216F, -1.216F, 6.F, glm::vec3(2),
+                                     glm::vec3(0), -9.F)),
+            expected);
+  EXPECT_THAT(warnings_.messages, testing::Each(HasSubstr("opacity: 1")));
+}
+
+TEST_F(Formats, FacesKeepTheirOwnColours) {
+  const std::string colors(kPlyColors);
+  const std::string header = ply_header(
+      "ascii", 6, colors + "element face 2\nproperty list uchar int vertex_indices\n" + colors);
+  const auto ply = [&](std::string_view color) {
+    return fmt::format(
+        "{0}1 2 3 {1}\n1.5 2 3 {1}\n1 2.5 3 {1}\n6 0 4 {1}\n6.5 0 4 {1}\n6 .5 4 {1}\n3 0 1 2 255 0 "
+        "0\n3 3 4 5 0 0 255\n",
+        header, color);
+  };
+  EXPECT_EQ(read("white.ply", ply("255 255 255")), two_points_);
+  EXPECT_THAT(read("green.ply", ply("0 255 0")),
+              testing::Each(testing::Pair(testing::_, 0x00FF00U)));
+
+  const auto stl = [](std::string title, Short first, Short second) {
+    const auto facet = [](const glm::vec3& at) {
+      return packed(glm::vec3(0), at, at + glm::vec3(.5, 0, 0), at + glm::vec3(0, .5, 0));
+    };
+    title.resize(80);
+    return title + packed(2) + facet({1, 2, 3}) + packed(first) + facet({6, 0, 4}) + packed(second);
+  };
+  EXPECT_EQ(read("viscam.stl", stl("", 0xFC00, 0x801F)), two_points_);
+  EXPECT_EQ(read("materialise.stl", stl("COLOR=" + packed(kBlue), 0x001F, 0x8000)), two_points_);
+  EXPECT_THAT(read("plain.stl", stl("", 0, 0x2020)),
+              testing::Each(testing::Pair(testing::_, DEFAULT_COLOR)));
 }
 
 }  // namespace

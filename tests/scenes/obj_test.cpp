@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <regex>
 
 #include "octree/color.h"
@@ -15,8 +17,10 @@ constexpr std::string_view kTriangle = "v 0 0 0\nv 1 0 0\nv 0 1 0\n";
 
 class Obj : public testing::Test {
  protected:
-  std::vector<Triangle> read(std::string_view text, u64 scratch_ram_bytes = kGiB) {
+  std::vector<Triangle> read(std::string_view text, u64 scratch_ram_bytes = kGiB,
+                             u64 cap_bytes = kGiB) {
     MemoryPlan plan({}, {});
+    plan.cap_bytes = cap_bytes;
     plan.scratch_ram_bytes = scratch_ram_bytes;
     Workspace workspace(plan, folder_.path(), warnings_);
     const SourceSet sources = open_inputs(request_for(folder_.write("model.OBJ", text)), workspace);
@@ -180,6 +184,64 @@ TEST_F(Obj, AGentleBendIsSmoothedAndACreaseIsNot) {
   EXPECT_THAT(roof("2").normals, ElementsAre(pack_normal(Float4{-2, 10, 0, 0}), testing::_, up));
   EXPECT_THAT(roof("5").normals, testing::Each(pack_normal(Float4{-5, 10, 0, 0})));
   EXPECT_THAT(read(std::string(kCubeObj))[0].normals, testing::Each(0));
+}
+
+TEST_F(Obj, BlendersColoursAreLinearAndYieldToTextures) {
+  EXPECT_EQ(material("# Blender 4.2.0 MTL File: 'None'\nnewmtl a\nKd 0.8 0.2 0.05\n").color,
+            0x3F7CE7U);
+  EXPECT_EQ(material("newmtl a\nKd 0.8 0.2 0.05\n").color, 0x0D33CCU);
+  folder_.write_png("t.png", 1, [](int, int) { return ~0U; });
+  EXPECT_EQ(material("# Blender MTL File\nnewmtl a\nKd 0.8 0.8 0.8\nmap_Kd t.png\n").color, kWhite);
+}
+
+TEST_F(Obj, OnlyTheMaterialsInUseAreReadOrWarnedOf) {
+  EXPECT_EQ(
+      material("newmtl b\nKd many\nbump b.png\nnewmtl a\nKd 1 0 0\nd 0.5\nnewmtl a\nKd 0 1 0\n")
+          .color,
+      0xFFU);
+  EXPECT_THAT(warnings_.messages, ElementsAre(testing::EndsWith("drawn without its transparency")));
+}
+
+TEST_F(Obj, EachUdimTileCoversItsOwnSquare) {
+  for (const auto& [tile, color] :
+       {std::pair(1001, 0xFF0000FF), {1002, 0xFF00FF00}, {1011, 0xFFFF0000}})
+    folder_.write_png(fmt::format("t.{}.png", tile), 4,
+                      [color = color](int, int) { return color; });
+  folder_.write("m.mtl", "newmtl a\nmap_Kd t.<UDIM>.png\n");
+  const Path path = folder_.write("a.obj",
+                                  "mtllib m.mtl\nusemtl a\nv 0 0 0\nv 8 0 0\nv 8 8 0\nv 0 8 0\nvt "
+                                  "0 0\nvt 2 0\nvt 2 2\nvt 0 2\nf 1/1 2/2 3/3 4/4\n");
+  build_file(request_for(path, at_resolution(8)), folder_ / "a.octavo", warnings_);
+  const Voxels voxels = voxels_of(File::open(folder_ / "a.octavo"));
+  ASSERT_EQ(voxels.size(), 64U);
+  constexpr std::array<u32, 4> kQuarters = {0x0000FF, 0x00FF00, 0xFF0000, kWhite};
+  for (const auto& [key, values] : voxels)
+    EXPECT_EQ(values[CHANNEL_COLOR],
+              kQuarters.at(static_cast<size_t>(key[0] / 4 + key[1] / 4 * 2)));
+}
+
+// Under the small cap, its vertices are regrouped and its normals summed, in several ranges each.
+TEST_F(Obj, ScatteredVerticesGiveTheSameTrianglesFromTheDisk) {
+  constexpr u32 kSide = 400;
+  const auto shuffled = [](u32 index) { return u64{index} * 7919 % (u64{kSide} * kSide); };
+  std::vector<std::string> vertices(size_t{kSide} * kSide);
+  std::string faces;
+  for (u32 index = 0; index < vertices.size(); ++index) {
+    vertices[shuffled(index)] =
+        fmt::format("v {} {} {:.3f}\nvt {} 0\n", index % kSide, index / kSide,
+                    9 * std::sin(index % kSide / 40.0), index);
+    if (index % kSide > 0 && index > kSide)
+      faces += fmt::format("f {0}/{0} {1}/{1} {2}/{2}\n", shuffled(index) + 1,
+                           shuffled(index - 1) + 1, shuffled(index - kSide) + 1);
+  }
+  const std::string text = fmt::format("{}{}", fmt::join(vertices, ""), faces);
+  const std::vector<Triangle> in_ram = read(text);
+  const std::vector<Triangle> from_disk = read(text, 0, 4 * kMiB);
+  EXPECT_TRUE(std::ranges::equal(in_ram, from_disk, [](const Triangle& a, const Triangle& b) {
+    return a.positions == b.positions && a.uvs == b.uvs && a.normals == b.normals;
+  }));
+  EXPECT_EQ(in_ram.size(), size_t{kSide - 1} * (kSide - 1));
+  EXPECT_THAT(warnings_.phases, testing::Contains("regrouping"));
 }
 
 }  // namespace

@@ -45,7 +45,7 @@ File Forgery::write() const {
   const Path folder = std::filesystem::temp_directory_path();
   ScratchSpace scratch(folder, 0);
   File file = File::temporary(folder);
-  OctreeWriter writer(file, scratch);
+  OctreeWriter writer(file, header, scratch);
   for (const FilledPage& page : pages) writer.add(StoredPage(page, header.channels));
   Header written = header;
   writer.finish(written);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "octree/error.h"
+#include "scenes/formats/las_header.h"
 #include "scenes/formats/laszip.h"
 
 namespace octavo::test {
@@ -264,7 +265,8 @@ void compress_las(const Path& las, const Path& laz) {
   call("laszip_get_point_pointer", reader, &point);
   call("laszip_set_header", writer, header);
   call("laszip_open_writer", writer, laz.c_str(), 1);
-  for (u64 left = (std::filesystem::file_size(las) - 227) / 26; left > 0; --left) {
+  Reporter silent;
+  for (u64 left = LasHeader(File::open(las), silent).count; left > 0; --left) {
     call("laszip_read_point", reader);
     call("laszip_set_point", writer, point);
     call("laszip_write_point", writer);

@@ -40,7 +40,12 @@ std::string error_of(const std::function<void()>& work);
 
 struct Warnings : Reporter {
   void warn(std::string_view message) override { messages.emplace_back(message); }
+  void begin_phase(std::string_view name, u64 /*total*/, std::string_view /*unit*/) override {
+    phases.emplace_back(name);
+  }
+
   std::vector<std::string> messages;
+  std::vector<std::string> phases;
 };
 
 }  // namespace octavo::test

@@ -31,16 +31,16 @@ void sort_by_brick(std::vector<Speck>& specks, std::vector<Speck>& spare) {
   }
 }
 
-// Leaves out those that are outside the grid. As for triangles, its upper faces are inside.
-void place_points(std::span<const Point> points, const Grid& grid, const PointPalette& palette,
-                  std::vector<Speck>& specks) {
+// Leaves out those that are outside the grid or the crop. As for triangles, the upper faces are
+// inside.
+void place_points(std::span<const Point> points, const Grid& grid, const std::optional<Box>& crop,
+                  const PointPalette& palette, std::vector<Speck>& specks) {
   const glm::dvec3 snap = snap_distances(grid);
-  const glm::dvec3 limit = glm::dvec3(grid.resolution) + 2.0 * snap;
+  const glm::dvec3 end = crop ? grid.to_voxels(crop->high) : glm::dvec3(grid.resolution);
+  const Box inside{glm::dvec3(0), end + 2.0 * snap};
   for (const Point& point : points) {
     const glm::dvec3 at = grid.to_voxels(point.position) + snap;
-    if (!(at.x >= 0 && at.y >= 0 && at.z >= 0 && at.x <= limit.x && at.y <= limit.y &&
-          at.z <= limit.z))
-      continue;
+    if (!inside.contains(at)) continue;
     const glm::ivec3 fine = glm::min(glm::ivec3(at * 256.0), grid.resolution * 256 - 1);
     const u32 offset = pack_bytes(Int4{fine.x, fine.y, fine.z, 0} & 255) | Speck::kIsOffset;
     specks.push_back(
@@ -58,7 +58,8 @@ struct Buffers {
 };
 
 std::vector<SpeckRun> make_runs(const SourceSet& sources, const Grid& grid,
-                                const PointPalette& palette, Workspace& workspace) {
+                                const std::optional<Box>& crop, const PointPalette& palette,
+                                Workspace& workspace) {
   const u64 run_specks =
       std::min(workspace.plan.cap_bytes / 2 / thread_count() / (2 * sizeof(Speck)), kMostRunSpecks);
   const size_t run_blocks = std::max<size_t>(run_specks / Source::kBlockPoints, 1);
@@ -75,7 +76,7 @@ std::vector<SpeckRun> make_runs(const SourceSet& sources, const Grid& grid,
     const size_t first = run_in_slot[slot] * run_blocks;
     for (size_t block = first; block < std::min(first + run_blocks, block_count); ++block) {
       sources.read_points(block, own.points);
-      place_points(own.points, grid, palette, own.specks);
+      place_points(own.points, grid, crop, palette, own.specks);
     }
     own.spare.reserve(own.specks.capacity());
     sort_by_brick(own.specks, own.spare);
@@ -141,9 +142,9 @@ void merge_slice(std::span<const SpeckRun> runs, u64 first_brick, u64 end_brick,
 }  // namespace
 
 std::unique_ptr<VoxelList> sort_points(const SourceSet& sources, const Grid& grid,
-                                       const PointPalette& palette, bool wants_normals,
-                                       Workspace& workspace) {
-  const std::vector<SpeckRun> runs = make_runs(sources, grid, palette, workspace);
+                                       const std::optional<Box>& crop, const PointPalette& palette,
+                                       bool wants_normals, Workspace& workspace) {
+  const std::vector<SpeckRun> runs = make_runs(sources, grid, crop, palette, workspace);
   const std::vector<u64> cuts = cut_slices(runs);
   struct Slot {
     size_t slice = 0;

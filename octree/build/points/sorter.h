@@ -6,11 +6,11 @@
 
 namespace octavo {
 
-/// Turns all points into voxels, in bounded memory. Runs of them are sorted by brick into scratch
-/// space; then slices of the tree are gathered from all runs, sorted and merged. Both sorts are
-/// stable, so the result does not depend on the runs' size.
+/// Turns all points inside `crop` into voxels, in bounded memory. Runs of them are sorted by brick
+/// into scratch space; then slices of the tree are gathered from all runs, sorted and merged. Both
+/// sorts are stable, so the result does not depend on the runs' size.
 std::unique_ptr<VoxelList> sort_points(const SourceSet& sources, const Grid& grid,
-                                       const PointPalette& palette, bool wants_normals,
-                                       Workspace& workspace);
+                                       const std::optional<Box>& crop, const PointPalette& palette,
+                                       bool wants_normals, Workspace& workspace);
 
 }  // namespace octavo

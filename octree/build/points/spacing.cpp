@@ -97,7 +97,8 @@ std::optional<double> closing_voxel_size(const SourceSet& sources, const Census&
       probes[index].offer(point.position, probes[index].squared_distance(point.position));
   }
   const double bound = std::min(suited_distance(probes), 2 * largest(census.bounds.extent()));
-  if (census.count > census.sample.size() && std::isnormal(bound)) {
+  // The neighbours of a point in a thin slice are mostly outside it.
+  if ((census.count > census.sample.size() || census.is_cropped) && std::isnormal(bound)) {
     const ProbeFinder finder(probes, around.low, bound);
     std::vector<std::vector<std::pair<size_t, glm::dvec3>>> found(pipeline_slot_count());
     const auto search = [&](size_t slot, size_t, std::span<const Point> points) {

@@ -87,6 +87,7 @@ struct BuildOptions {
   std::optional<std::uint64_t> memory_bytes{};  // beside what the caller holds
   std::optional<unsigned> threads{};
   std::optional<std::filesystem::path> temp_directory{};
+  std::optional<std::string> columns{};  // of text files of points, such as "skip,x,y,z"
 };
 
 /// Collects geometry, and voxelises all of it into one file. What is added is copied, to the disk

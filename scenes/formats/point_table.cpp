@@ -1,0 +1,180 @@
+#include "scenes/formats/point_table.h"
+
+#include <map>
+
+#include "scenes/formats/column_guess.h"
+#include "scenes/importers.h"
+#include "scenes/text_blocks.h"
+
+namespace octavo {
+namespace {
+
+constexpr size_t kJudgedRows = 1000;
+// A header may have units or a count below it.
+constexpr size_t kKeptTitles = 3;
+
+// A line with three numbers in a row.
+struct Row {
+  Row(std::string_view line, Delimiting way, u64 at, u64 number)
+      : delimiting(way), position(at), line_number(number) {
+    std::vector<std::string_view> fields;
+    way.split(line, fields);
+    for (const std::string_view field : fields) values.push_back(Delimiting::number(field));
+    const auto is_number = [](std::optional<double> value, bool = true) {
+      return value.has_value();
+    };
+    const auto numbers = std::search_n(values.begin(), values.end(), 3, true, is_number);
+    first = static_cast<size_t>(numbers - values.begin());
+    end = static_cast<size_t>(std::find_if_not(numbers, values.end(), is_number) - values.begin());
+  }
+
+  [[nodiscard]] bool has(const PointColumns& columns) const {
+    return std::ranges::all_of(
+        columns.position, [&](size_t column) { return column < values.size() && values[column]; });
+  }
+
+  Delimiting delimiting;
+  u64 position;
+  u64 line_number;
+  std::vector<std::optional<double>> values;
+  size_t first;  // of those numbers, and the ones that follow them
+  size_t end;
+};
+
+// ESRI's, GRASS's and Surfer's grids are rows of heights, under lines that name their size.
+void refuse_if_grid(std::string_view title) {
+  const std::string keyword = lower_case(take_word(title));
+  for (const char* mark : {"ncols", "nrows", "cellsize", "north:", "dsaa"}) {
+    if (keyword == mark)
+      throw Error(
+          "it is a grid of heights, not a list of points: convert it with `gdal_translate -of "
+          "XYZ`");
+  }
+}
+
+// The first rows of the file, and the last titles above them.
+struct Start {
+  explicit Start(const File& file) {
+    TextBlocks text(file);
+    u64 number = 0;
+    for (std::string block; rows.size() < kJudgedRows && text.next(block);) {
+      Lines lines(block, false);
+      for (std::string_view line; rows.size() < kJudgedRows && lines.next(line);) {
+        line = trimmed(line);
+        ++number;
+        if (const auto way = is_comment(line) ? std::nullopt : Delimiting::of_row(line)) {
+          rows.emplace_back(
+              line, *way,
+              text.position() - block.size() + static_cast<u64>(line.data() - block.data()),
+              number);
+        } else if (!line.empty() && !has_unlabelled_row()) {
+          add_title(line);
+        }
+      }
+    }
+  }
+
+  // A title may hold three numbers too, as in "Origin 0 0 0", but it does not begin with them.
+  [[nodiscard]] bool has_unlabelled_row() const {
+    return rows.size() > kKeptTitles || (!rows.empty() && rows.back().first == 0);
+  }
+  void add_title(std::string_view line) {
+    if (titles.size() == 2 * kKeptTitles) titles.erase(titles.begin());
+    titles.emplace_back(line);
+  }
+
+  std::vector<Row> rows;
+  std::vector<std::string> titles;
+};
+
+NumberRows numbers_of(std::span<const Row> rows, size_t first, size_t end) {
+  NumberRows numbers;
+  for (const Row& row : rows) {
+    if (row.first > first || row.end != end) continue;
+    numbers.emplace_back();
+    for (size_t column = first; column < end; ++column)
+      numbers.back().push_back(row.values[column].value_or(0));
+  }
+  return numbers;
+}
+
+// Drops the rows that are titles, and returns the first column that has a number in all others.
+// Names of points are often numbers themselves.
+size_t first_numeric_column(std::vector<Row>& rows) {
+  const auto unlabelled = std::ranges::find(rows, 0U, &Row::first);
+  if (unlabelled != rows.end()) {
+    const size_t end = unlabelled->end;
+    const auto is_named = [&](const Row& row) { return row.first > 0 && row.end == end; };
+    const auto named_count = static_cast<size_t>(std::ranges::count_if(rows, is_named));
+    if (2 * named_count <= rows.size() &&
+        (named_count == 0 || !begins_with_numbering(numbers_of(rows, 0, end)))) {
+      rows.erase(rows.begin(), unlabelled);
+      return 0;
+    }
+  }
+  std::map<size_t, size_t> rows_by_end;
+  for (const Row& row : rows) ++rows_by_end[row.end];
+  const size_t end =
+      std::ranges::max_element(rows_by_end, {}, [](const auto& one) { return one.second; })->first;
+  rows.erase(rows.begin(), std::ranges::find(rows, end, &Row::end));
+  return std::ranges::max(rows, {}, [&](const Row& row) { return row.end == end ? row.first : 0; })
+      .first;
+}
+
+// R writes no name over its column of row names.
+std::optional<PointColumns> columns_named_in(const std::string& title, std::span<const Row> rows) {
+  const Row& row = rows[rows.size() / 2];
+  std::vector<std::string_view> names;
+  row.delimiting.split(title, names);
+  const bool lacks_first_name =
+      !is_comment(title) && names.size() + 1 == row.values.size() &&
+      (row.first == 1 || (row.first == 0 && begins_with_numbering(numbers_of(rows, 0, row.end))));
+  return PointColumns::named(
+      lacks_first_name ? fmt::format("row{}{}", row.delimiting.separator, title) : title,
+      row.delimiting);
+}
+
+}  // namespace
+
+bool is_comment(std::string_view line) {
+  return line.find_first_not_of(",;\" \t") == std::string_view::npos || line[0] == '#' ||
+         line[0] == '%' || line.starts_with("//");
+}
+
+PointTable::PointTable(const File& file, const std::optional<PointColumns>& given,
+                       Reporter& reporter) {
+  auto [rows, titles] = Start(file);
+  if (rows.empty()) throw NoGeometry("{} has no points: no line has three numbers", file.name());
+  // Returns false if no row has numbers in those columns.
+  const auto take = [&, &rows = rows](const PointColumns& chosen) {
+    const auto row = std::ranges::find_if(rows, [&](const Row& one) { return one.has(chosen); });
+    if (row == rows.end()) return false;
+    columns = chosen;
+    delimiting = row->delimiting;
+    start = row->position;
+    first_row = row->line_number;
+    return true;
+  };
+  try {
+    for (const std::string& title : titles) refuse_if_grid(title);
+    if (given) {
+      if (!take(*given)) throw Error("no line has numbers where --columns has x, y and z");
+      return;
+    }
+    for (const std::string& title : titles) {
+      const auto named = columns_named_in(title, rows);
+      if (named && take(*named)) header = title;
+    }
+    if (!header.empty()) return;
+    const size_t first = first_numeric_column(rows);
+    row_size = rows[0].end;
+    take(guess_columns(numbers_of(rows, first, row_size), first,
+                       extension_of(file.name()) == ".pts"));
+  } catch (const Error& cause) {
+    throw Error("{}: {}", file.name(), cause.what());
+  }
+  if (const std::string list = columns.describe(row_size); list != "x,y,z" && list != "x,y,z,r,g,b")
+    reporter.note(fmt::format("{}: it is read as with --columns {}", file.name(), list));
+}
+
+}  // namespace octavo
