@@ -14,6 +14,7 @@ namespace {
 // To be left out, 5% of the sample must halve the core's size, 20% must shrink it 28 times, and 40%
 // 2000 times.
 constexpr double kShareExponent = 15;
+constexpr double kSmallSample = 1000;
 // Surfaces are no strays if their area is this share of the square of their distance.
 constexpr double kLeastSurfaceShare = 0.01;
 constexpr std::string_view kPhase = "finding strays";
@@ -36,8 +37,10 @@ Box core_of(std::vector<glm::dvec3> sample) {
            kShareExponent * std::log(static_cast<double>(count));
   };
   size_t best = sample.size();
+  // Among a few positions, wide gaps are common.
+  double least_cost = cost(best) - std::log1p(kSmallSample / static_cast<double>(best));
   for (size_t count = best - 1; 2 * count > sample.size(); --count) {
-    if (cost(count) < cost(best)) best = count;
+    if (cost(count) < least_cost) least_cost = cost(best = count);
   }
   Box core;
   for (const glm::dvec3& at : std::span(sample).first(best)) core.add(at);

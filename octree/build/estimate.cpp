@@ -278,10 +278,11 @@ void Estimate::expect_disk_space(const Path& output_directory, ScratchSpace& scr
   if (bytes * kCertainShare < room) return;
   // A surface grows with the square of the resolution. Coarser voxels compress somewhat worse.
   const double fitting = largest(grid_.resolution) * 0.8 * std::sqrt(std::max(room, 0.0) / bytes);
-  throw Error("the octree would take about {}, and {} has room for {}: --resolution {} would fit",
-              format_estimate(bytes), output_directory.string(),
-              format_estimate(std::max(room, 0.0)),
-              std::bit_floor(std::max(static_cast<u32>(fitting), 1U)));
+  throw Error(
+      "the octree would take about {}, and {} has room for {}: a surface would fit at --resolution "
+      "{}",
+      format_estimate(bytes), output_directory.string(), format_estimate(std::max(room, 0.0)),
+      std::bit_floor(std::max(static_cast<u32>(fitting), 1U)));
 }
 
 }  // namespace octavo

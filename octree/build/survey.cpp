@@ -43,13 +43,15 @@ Survey::Survey(const SourceSet& sources, const std::optional<Box>& crop, Reporte
     Tallies own;
     own.up_axis = sources.up_axis_of_block(block);
     own.count = triangles.size();
+    // In a large mesh, one corner of each triangle reaches most vertices, for a third of the time.
+    const size_t sampled_corners = triangles.size() < Source::kBlockTriangles / 2 ? 3 : 1;
     for (const Triangle& triangle : triangles) {
       own.bounds.add(triangle.bounds());
       own.footprint.add(crop ? Footprint(triangle.positions, *crop)
                              : Footprint(triangle.positions));
       if (own.materials.empty() || own.materials.back() != triangle.material)
         own.materials.push_back(triangle.material);
-      for (const glm::dvec3& position : triangle.positions)
+      for (const glm::dvec3& position : std::span(triangle.positions).first(sampled_corners))
         positions.offer({position}, own.candidates);
     }
     slots[slot] = std::move(own);
