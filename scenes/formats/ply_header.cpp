@@ -96,6 +96,12 @@ PlyHeader::PlyHeader(const File& file) {
       only_cr = reader.position == start + line.size() + 1 &&
                 FileReader(file, reader.position - 1).take<char>() == '\r';
     try {
+      // Unknown lines and properties are passed over, so a stray byte must not make one of a known
+      // one.
+      const auto is_control = [](u8 letter) { return letter < ' ' && letter != '\t'; };
+      if (keyword != "comment" && keyword != "obj_info" &&
+          (std::ranges::any_of(line, is_control) || line.find("\u00A0") != std::string::npos))
+        throw Error("{} has a control character or a no-break space", quoted_text(line));
       parse(keyword, rest);
     } catch (const Error& cause) {
       throw Error("{}:{}: {}", file.name(), line_count, cause.what());

@@ -52,6 +52,12 @@ void refuse_if_grid(std::string_view title) {
   }
 }
 
+struct Line {
+  std::string text;
+  u64 position;
+  u64 number;
+};
+
 // The first rows of the file, and the last titles above them.
 struct Start {
   explicit Start(const File& file) {
@@ -62,30 +68,35 @@ struct Start {
       for (std::string_view line; rows.size() < kJudgedRows && lines.next(line);) {
         line = trimmed(line);
         ++number;
-        if (const auto way = is_comment(line) ? std::nullopt : Delimiting::of_row(line)) {
-          rows.emplace_back(
-              line, *way,
-              text.position() - block.size() + static_cast<u64>(line.data() - block.data()),
-              number);
-        } else if (!line.empty() && !has_unlabelled_row()) {
-          add_title(line);
-        }
+        if (line.empty()) continue;
+        const u64 position =
+            text.position() - block.size() + static_cast<u64>(line.data() - block.data());
+        const auto way = is_comment(line) ? std::nullopt : Delimiting::of_row(line);
+        // A title may hold three numbers too, as in "Origin 0 0 0", but it does not begin with
+        // them.
+        const bool is_in_table =
+            rows.size() > kKeptTitles || (!rows.empty() && rows.back().first == 0);
+        if (way) rows.emplace_back(line, *way, position, number);
+        if (is_in_table) continue;
+        if (titles.size() == 3 * kKeptTitles) titles.erase(titles.begin());
+        titles.push_back({std::string(line), position, number});
       }
     }
   }
 
-  // A title may hold three numbers too, as in "Origin 0 0 0", but it does not begin with them.
-  [[nodiscard]] bool has_unlabelled_row() const {
-    return rows.size() > kKeptTitles || (!rows.empty() && rows.back().first == 0);
-  }
-  void add_title(std::string_view line) {
-    if (titles.size() == 2 * kKeptTitles) titles.erase(titles.begin());
-    titles.emplace_back(line);
-  }
-
   std::vector<Row> rows;
-  std::vector<std::string> titles;
+  std::vector<Line> titles;  // and the first few rows
 };
+
+// A first row that has lost a number must not pass for a title.
+bool looks_like(const Row& row, std::string_view line) {
+  std::vector<std::string_view> fields;
+  row.delimiting.split(line, fields);
+  return !is_comment(line) && fields.size() == row.values.size() &&
+         std::ranges::count_if(fields, [](std::string_view field) {
+           return Delimiting::number(field).has_value();
+         }) >= 2;
+}
 
 NumberRows numbers_of(std::span<const Row> rows, size_t first, size_t end) {
   NumberRows numbers;
@@ -146,24 +157,30 @@ PointTable::PointTable(const File& file, const std::optional<PointColumns>& give
   auto [rows, titles] = Start(file);
   if (rows.empty()) throw NoGeometry("{} has no points: no line has three numbers", file.name());
   // Returns false if no row has numbers in those columns.
-  const auto take = [&, &rows = rows](const PointColumns& chosen) {
+  const auto take = [&, &rows = rows, &titles = titles](const PointColumns& chosen) {
     const auto row = std::ranges::find_if(rows, [&](const Row& one) { return one.has(chosen); });
     if (row == rows.end()) return false;
     columns = chosen;
     delimiting = row->delimiting;
     start = row->position;
     first_row = row->line_number;
+    const auto earliest =
+        std::ranges::find_if(titles, [&](const Line& line) { return looks_like(*row, line.text); });
+    if (earliest != titles.end() && earliest->position < start) {
+      start = earliest->position;
+      first_row = earliest->number;
+    }
     return true;
   };
   try {
-    for (const std::string& title : titles) refuse_if_grid(title);
+    for (const Line& title : titles) refuse_if_grid(title.text);
     if (given) {
       if (!take(*given)) throw Error("no line has numbers where --columns has x, y and z");
       return;
     }
-    for (const std::string& title : titles) {
-      const auto named = columns_named_in(title, rows);
-      if (named && take(*named)) header = title;
+    for (const Line& title : titles) {
+      const auto named = columns_named_in(title.text, rows);
+      if (named && take(*named)) header = title.text;
     }
     if (!header.empty()) return;
     const size_t first = first_numeric_column(rows);

@@ -6,6 +6,13 @@
 namespace octavo {
 namespace {
 
+// The name of a row that a spreadsheet adds.
+bool is_total(std::string_view name) {
+  constexpr std::array kNames = {"total", "totals", "grand total", "sum", "mean", "average"};
+  return !name.empty() && name[0] >= 'A' &&
+         std::ranges::find(kNames, lower_case(name)) != kNames.end();
+}
+
 struct Block {
   void clear() {
     points.clear();
@@ -16,6 +23,7 @@ struct Block {
     line = trimmed(line);
     if (is_comment(line) || line == table.header) return;
     table.delimiting.split(line, fields);
+    if (table.columns.position[0] > 0 && is_total(fields[0])) return skipped.add(line, index);
     try {
       points.push_back(point_of(table));
     } catch (const Error&) {

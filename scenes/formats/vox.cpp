@@ -1,6 +1,7 @@
 #include "octree/error.h"
 #include "scenes/formats/vox_scene.h"
 #include "scenes/importers.h"
+#include "scenes/tally.h"
 
 namespace octavo {
 namespace {
@@ -25,6 +26,7 @@ class VoxSource : public Source {
   [[nodiscard]] size_t point_block_count() const override { return first_blocks_.back(); }
   [[nodiscard]] std::optional<double> voxel_size() const override { return 1; }
   [[nodiscard]] u32 up_axis() const override { return 2; }
+  [[nodiscard]] bool has_materials() const { return scene_.has_materials; }
 
   void read_points(size_t block, std::vector<Point>& points) const override {
     const size_t index = range_of(first_blocks_, block);
@@ -47,8 +49,12 @@ class VoxSource : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_vox(const Path& path, Workspace& /*workspace*/) {
-  return std::make_unique<VoxSource>(path);
+std::unique_ptr<Source> open_vox(const Path& path, Workspace& workspace) {
+  auto source = std::make_unique<VoxSource>(path);
+  UnreadFeatures unread;
+  if (source->has_materials()) unread.add("glass, metal and lamps");
+  unread.report(workspace.reporter, path.string());
+  return source;
 }
 
 }  // namespace octavo

@@ -136,6 +136,10 @@ class ChunkReader {
     } else if (name == "RGBA") {
       for (size_t index = 1; index < scene_.palette.size(); ++index)
         scene_.palette[index] = reader_.take<u32>() & 0xFFFFFF;
+    } else if (name == "MATL") {
+      reader_.position += sizeof(u32);  // the colour that it belongs to
+      const std::string type = dictionary()["_type"];
+      scene_.has_materials = scene_.has_materials || (!type.empty() && type != "_diffuse");
     } else if (name == "LAYR") {
       const u32 layer = reader_.take<u32>();
       if (dictionary()["_hidden"] == "1") hidden_layers_.insert(layer);

@@ -30,6 +30,7 @@ struct VoxScene {
   std::vector<Model> models;
   std::vector<Instance> instances;
   std::array<u32, 256> palette{};
+  bool has_materials = false;  // other than diffuse ones
 };
 
 }  // namespace octavo

@@ -189,6 +189,9 @@ TEST_F(Formats, MeshesAreTheSameInEveryFormat) {
 
 TEST_F(Formats, VoxelModelsComeVoxelForVoxel) {
   EXPECT_EQ(read("a.vox", vox(), {}), (Colors{{{0, 0, 0}, kRed}, {{1, 2, 3}, 0x123456}}));
+  EXPECT_THAT(warnings_.messages, testing::IsEmpty());
+  read("a.vox", vox(vox_chunk("MATL", packed(1, 1, 5) + "_type" + packed(6) + "_glass")), {});
+  EXPECT_THAT(warnings_.messages, ElementsAre(HasSubstr("without its glass")));
   // The first cell, and the one at X 1, Z 0, Y 1.
   const std::string runs("\1\1\0\4\1\1\0\2", 8);
   EXPECT_EQ(read("a.binvox", "#binvox 1\ndim 2 2 2\ntranslate 0 0 0\nscale 1\ndata\n" + runs, {}),
@@ -210,6 +213,8 @@ TEST_F(Formats, FaultsNameTheFileAndTheCause) {
       {"degrees.las", in_degrees, "latitude"},
       {"odd.ply", "ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\x7F\nend_header\n1\n",
        R"("x\x7f")"},
+      {"space.ply", ply_header("ascii", 1, "property\u00A0uchar red\n") + "1 2 3 4\n",
+       "no-break space"},
       {"words.txt", "hello\n", "no points"},
       {"loop.vox", vox(loop), "cycl"},
       {"cut.stl",

@@ -85,5 +85,12 @@ TEST_F(PointText, AGridOfHeightsIsRefused) {
     EXPECT_THAT(fault("dem.asc", header + heights), HasSubstr("grid of heights"));
 }
 
+TEST_F(PointText, ADamagedFirstRowAndATotalAreNotLostOrDrawnInSilence) {
+  EXPECT_THAT(fault("a.csv", "x,y,z\n1,n/a,3\n" + table(nothing, nothing)),
+              HasSubstr(":2: \"n/a\" is not a number"));
+  EXPECT_EQ(read("a.csv", "P,n/a,2,3\n" + table(name, nothing) + "Total,7,7,7\n").size(), 64U);
+  EXPECT_THAT(warnings_.messages, testing::ElementsAre(HasSubstr("lines skipped: 2")));
+}
+
 }  // namespace
 }  // namespace octavo::test
