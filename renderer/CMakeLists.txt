@@ -1,16 +1,8 @@
-# In the order in which they are joined into one program.
-set(kernel_files
-  prelude.cl layout.h distortion.h launch.h look.h mapping.cl lanes.cl geometry.cl rays.cl
-  traversal.cl tasks.cl camera.cl beam.cl color.cl sampling.cl surface.cl lights.cl film.cl
-  occlusion.cl path.cl suspension.cl pixels.cl render.cl query.cl scatter.cl)
-list(TRANSFORM kernel_files PREPEND "${PROJECT_SOURCE_DIR}/kernels/")
-# The same as one file of includes, for clang-tidy.
-list(JOIN kernel_files "\"\n#include \"" includes)
-file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/kernels.cl" "#include \"${includes}\"\n")
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/kernels/*")
 set(embed_script "${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake")
 add_custom_command(
   OUTPUT kernel_source.cpp
-  COMMAND "${CMAKE_COMMAND}" "-DSOURCES=${kernel_files}" -DOUTPUT=kernel_source.cpp
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" -DOUTPUT=kernel_source.cpp
           -P "${embed_script}"
   DEPENDS ${kernel_files} "${embed_script}"
   VERBATIM)
@@ -23,32 +15,32 @@ add_library(octavo_renderer STATIC
   batch/frame_writer.cpp
   batch/layouts.cpp
   batch/shard.cpp
-  device/chunk_pool.cpp
   device/context.cpp
   device/discovery.cpp
-  device/frame_loop.cpp
-  device/page_loader.cpp
-  device/page_table.cpp
-  device/plan.cpp
-  device/residency.cpp
-  device/session.cpp
-  device/tile_slots.cpp
-  driver_check.cpp
-  environment.cpp
-  images/exr_encoder.cpp
-  images/frame_files.cpp
-  images/frame_memory.cpp
-  images/image.cpp
-  images/layers.cpp
-  images/npy_encoder.cpp
-  images/row_png_encoder.cpp
-  images/stb_encoder.cpp
-  lamps.cpp
-  look.cpp
-  ray_setup.cpp
-  renderer.cpp
-  shot_cutter.cpp
-  view.cpp
+  output/aov_file.cpp
+  output/exr_encoder.cpp
+  output/frame_files.cpp
+  output/frame_memory.cpp
+  output/npy_encoder.cpp
+  output/row_png_encoder.cpp
+  output/stb_encoder.cpp
+  session/driver_check.cpp
+  session/environment.cpp
+  session/frame_loop.cpp
+  session/image.cpp
+  session/lamps.cpp
+  session/lighting_data.cpp
+  session/plan.cpp
+  session/ray_setup.cpp
+  session/renderer.cpp
+  session/session.cpp
+  session/tile_scheduler.cpp
+  session/tile_slots.cpp
+  session/tiles.cpp
+  streaming/chunk_pool.cpp
+  streaming/page_loader.cpp
+  streaming/page_table.cpp
+  streaming/pool.cpp
   "${CMAKE_CURRENT_BINARY_DIR}/kernel_source.cpp")
 target_compile_definitions(octavo_renderer PUBLIC OCTAVO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(octavo_renderer

@@ -1,55 +1,51 @@
 add_library(octavo_scenes STATIC
-  camera.cpp
+  cameras/camera.cpp
   cameras/camera_file.cpp
   cameras/camera_list.cpp
   cameras/colmap.cpp
   cameras/keyframes.cpp
   cameras/rigs.cpp
   cameras/transforms.cpp
-  companion_file.cpp
-  formats/binvox.cpp
-  formats/column_guess.cpp
-  formats/delimiting.cpp
-  formats/las.cpp
-  formats/las_header.cpp
-  formats/laszip.cpp
-  formats/ooc_svo.cpp
-  formats/ply.cpp
-  formats/ply_header.cpp
-  formats/ply_roles.cpp
-  formats/ply_rows.cpp
-  formats/point_columns.cpp
-  formats/point_table.cpp
-  formats/point_text.cpp
-  formats/stl.cpp
-  formats/vox.cpp
-  formats/vox_scene.cpp
-  gltf/document.cpp
-  gltf/deformation.cpp
-  gltf/encodings.cpp
-  gltf/gltf.cpp
-  gltf/materials.cpp
-  gltf/mesh_reader.cpp
-  gltf/nodes.cpp
-  gltf/primitive.cpp
-  indexed_mesh.cpp
+  importers/binvox/binvox.cpp
+  importers/common/indexed_mesh.cpp
+  importers/common/instanced_meshes.cpp
+  importers/common/mesh_normals.cpp
+  importers/common/point_list.cpp
+  importers/common/regrouped_array.cpp
+  importers/common/triangulate.cpp
+  importers/common/voxel_cubes.cpp
+  importers/gltf/deformation.cpp
+  importers/gltf/document.cpp
+  importers/gltf/encodings.cpp
+  importers/gltf/gltf.cpp
+  importers/gltf/materials.cpp
+  importers/gltf/mesh_reader.cpp
+  importers/gltf/nodes.cpp
+  importers/gltf/primitive.cpp
+  importers/las/las.cpp
+  importers/las/las_header.cpp
+  importers/las/laszip.cpp
+  importers/obj/mtl.cpp
+  importers/obj/obj_block.cpp
+  importers/obj/obj_source.cpp
+  importers/ooc_svo/ooc_svo.cpp
+  importers/ply/ply.cpp
+  importers/ply/ply_header.cpp
+  importers/ply/ply_roles.cpp
+  importers/ply/ply_rows.cpp
+  importers/point_text/column_guess.cpp
+  importers/point_text/delimiting.cpp
+  importers/point_text/point_columns.cpp
+  importers/point_text/point_table.cpp
+  importers/point_text/point_text.cpp
+  importers/stl/stl.cpp
+  importers/vox/vox.cpp
+  importers/vox/vox_scene.cpp
   inputs.cpp
-  instanced_meshes.cpp
-  json.cpp
-  mesh_normals.cpp
-  obj/mtl.cpp
-  obj/obj_block.cpp
-  obj/obj_source.cpp
-  point_list.cpp
-  regrouped_array.cpp
-  sponge.cpp
-  terrain.cpp
-  terrain_field.cpp
-  text_blocks.cpp
-  triangulate.cpp
-  voxel_cubes.cpp
-  words.cpp)
+  procedural/sponge.cpp
+  procedural/terrain.cpp
+  procedural/terrain_field.cpp)
 target_link_libraries(octavo_scenes
-  PUBLIC octavo_octree nlohmann_json::nlohmann_json
+  PUBLIC octavo_octree
   PRIVATE FastFloat::fast_float meshoptimizer::meshoptimizer draco::draco
           tinyobjloader::tinyobjloader_double ${CMAKE_DL_LIBS})

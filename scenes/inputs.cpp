@@ -2,13 +2,13 @@
 
 #include <utility>
 
-#include "octree/build/surfaces.h"
-#include "octree/io/parallel.h"
-#include "octree/octree_file.h"
-#include "scenes/builtin.h"
-#include "scenes/importers.h"
-#include "scenes/tally.h"
-#include "scenes/voxel_cubes.h"
+#include "octree/base/io/parallel.h"
+#include "octree/base/text/tally.h"
+#include "octree/builder/triangles/surfaces.h"
+#include "octree/format/octree_file.h"
+#include "scenes/importers/common/voxel_cubes.h"
+#include "scenes/importers/point_text/point_text.h"
+#include "scenes/procedural/builtin.h"
 
 namespace octavo {
 namespace {

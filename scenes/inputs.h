@@ -3,9 +3,9 @@
 #include <functional>
 #include <string>
 
-#include "octree/build/builder.h"
-#include "octree/io/output_file.h"
-#include "scenes/formats/point_columns.h"
+#include "octree/base/io/output_file.h"
+#include "octree/builder/builder.h"
+#include "scenes/importers/point_text/point_columns.h"
 
 namespace octavo {
 

@@ -3,8 +3,8 @@
 
 #include <octavo/octavo.h>
 
-#include "octree/octree_file.h"
-#include "octree/reporter.h"
+#include "octree/base/reporter.h"
+#include "octree/format/octree_file.h"
 
 namespace octavo::v1 {
 

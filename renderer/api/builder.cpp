@@ -1,7 +1,7 @@
 #include "renderer/api/bridge.h"
-#include "scenes/indexed_mesh.h"
+#include "scenes/importers/common/indexed_mesh.h"
+#include "scenes/importers/common/point_list.h"
 #include "scenes/inputs.h"
-#include "scenes/point_list.h"
 
 namespace octavo::v1 {
 namespace {

@@ -1,4 +1,4 @@
-#include "octree/verify.h"
+#include "octree/format/verify.h"
 #include "renderer/api/bridge.h"
 
 namespace octavo::v1 {

@@ -1,21 +1,21 @@
-#include "renderer/renderer.h"
+#include "renderer/session/renderer.h"
 
 #include <cstring>
 #include <map>
 
-#include "octree/color.h"
+#include "octree/base/color.h"
 #include "renderer/api/bridge.h"
-#include "renderer/images/layers.h"
+#include "renderer/output/aov_file.h"
 #include "scenes/cameras/rigs.h"
 
 namespace octavo::v1 {
 namespace {
 
-std::vector<LayerFile> layers_of(const RenderOptions& options) {
-  std::vector<LayerFile> layers = {{Layer::kColor, Format::kPng, true}};
-  if (options.has_depth) layers.push_back({Layer::kDepth, Format::kNpy});
-  if (options.has_normals) layers.push_back({Layer::kNormal, Format::kNpy});
-  return layers;
+std::vector<AovFile> files_of(const RenderOptions& options) {
+  std::vector<AovFile> outputs = {{Aov::kColor, Format::kPng, true}};
+  if (options.has_depth) outputs.push_back({Aov::kDepth, Format::kNpy});
+  if (options.has_normals) outputs.push_back({Aov::kNormal, Format::kNpy});
+  return outputs;
 }
 
 ImageSettings settings_of(const RenderOptions& options) {
@@ -39,7 +39,7 @@ ImageSettings settings_of(const RenderOptions& options) {
     settings.background = {Background::Kind::kColor, {light[0], light[1], light[2]}};
   }
   if (options.is_transparent) settings.background = {Background::Kind::kTransparent, {}};
-  prepare_for(layers_of(options), settings);
+  prepare_for(files_of(options), settings);
   return settings;
 }
 
@@ -51,23 +51,23 @@ RenderLimits limits_of(const RenderOptions& options) {
   return limits;
 }
 
-CameraWish wish_of(const Camera& camera) {
-  CameraWish wish{{}, to_glm(camera.eye), to_glm(camera.target), to_glm(camera.up)};
-  wish.camera.fov_degrees = camera.fov_degrees.value_or(wish.camera.fov_degrees);
-  wish.camera.ortho_height = camera.ortho_height;
-  return wish;
+CameraOptions options_of(const Camera& camera) {
+  CameraOptions options{{}, to_glm(camera.eye), to_glm(camera.target), to_glm(camera.up)};
+  options.camera.fov_degrees = camera.fov_degrees.value_or(options.camera.fov_degrees);
+  options.camera.ortho_height = camera.ortho_height;
+  return options;
 }
 
-Image image_of(const octavo::Image& planes, std::span<const LayerFile> layers) {
+Image image_of(const octavo::Image& planes, std::span<const AovFile> outputs) {
   Image image{planes.size.x, planes.size.y, {}, {}, {}};
   std::vector<u8> buffer;
-  for (const LayerFile& layer : layers) {
-    const std::span<const u8> bytes = layer.rows_of(planes, buffer);
-    if (layer.layer == Layer::kColor) {
+  for (const AovFile& output : outputs) {
+    const std::span<const u8> bytes = output.rows_of(planes, buffer);
+    if (output.aov == Aov::kColor) {
       image.rgba.assign(bytes.begin(), bytes.end());
       continue;
     }
-    std::vector<float>& values = layer.layer == Layer::kDepth ? image.depth : image.normals;
+    std::vector<float>& values = output.aov == Aov::kDepth ? image.depth : image.normals;
     values.resize(bytes.size() / sizeof(float));
     std::memcpy(values.data(), bytes.data(), bytes.size());
   }
@@ -80,14 +80,14 @@ struct Renderer::State {
   State(const Octree& source, const RenderOptions& options, const Listener& listener)
       : octree(source.state_),
         reporter(listener),
-        layers(layers_of(options)),
+        outputs(files_of(options)),
         settings(settings_of(options)),
         device(choose_device(list_devices(), lower_case(options.device.value_or("")))),
         renderer(octree->file, device, settings, limits_of(options), reporter) {}
 
   std::shared_ptr<const Octree::State> octree;
   ListenerReporter reporter;
-  std::vector<LayerFile> layers;
+  std::vector<AovFile> outputs;
   ImageSettings settings;
   DeviceInfo device;
   octavo::Renderer renderer;
@@ -116,7 +116,7 @@ void Renderer::render(std::span<const Camera> cameras,
   for (const Camera& camera : cameras) {
     try {
       const octavo::Camera own =
-          Rig(wish_of(camera), state.octree->file, {}, settings.size).single();
+          Rig(options_of(camera), state.octree->file, {}, settings.size).single();
       describe_frame(state.octree->file.header(), own, settings);
       placed.push_back(own);
     } catch (const Error& cause) {
@@ -127,10 +127,10 @@ void Renderer::render(std::span<const Camera> cameras,
                              "samples");
   std::map<size_t, octavo::Image> unfinished;
   state.renderer.render(placed, [&](const TilePixels& tile) {
-    unfinished.try_emplace(tile.shot, std::move(state.spare)).first->second.paste(tile);
+    unfinished.try_emplace(tile.region, std::move(state.spare)).first->second.paste(tile);
     if (!tile.is_last) return;
-    state.spare = std::move(unfinished.extract(tile.shot).mapped());
-    sink(tile.shot, image_of(state.spare, state.layers));
+    state.spare = std::move(unfinished.extract(tile.region).mapped());
+    sink(tile.region, image_of(state.spare, state.outputs));
   });
 }
 

@@ -6,7 +6,7 @@
 #include <future>
 #include <map>
 
-#include "octree/io/machine.h"
+#include "octree/base/io/machine.h"
 #include "renderer/batch/folder.h"
 #include "renderer/batch/frame_writer.h"
 
@@ -20,10 +20,10 @@ std::string digest(std::span<const u8> bytes) {
 // It also makes sure that every camera has an image, before anything is written.
 Json settings_of(const OctreeFile& file, const Dataset& dataset, const ImageSettings& settings,
                  u64 memory_bytes) {
-  // The look depends on the samples, which a message should blame by themselves.
+  // The lighting depends on the samples, which a message should blame by themselves.
   ImageSettings for_light = settings;
   for_light.samples = for_light.default_samples();
-  const LookData look(file, for_light, memory_bytes);
+  const LightingData lighting(file, for_light, memory_bytes);
   std::string cameras;
   for (size_t frame = 0; frame < dataset.frame_count(); ++frame) {
     const Camera camera = dataset.camera(frame);
@@ -39,8 +39,8 @@ Json settings_of(const OctreeFile& file, const Dataset& dataset, const ImageSett
     cameras = digest(bytes_of(std::span(own)));
   }
   Json formats = Json::array();
-  for (const LayerFile& layer : dataset.layers)
-    formats.push_back({Dataset::pattern_of(layer), layer.has_alpha, layer.depth_scale});
+  for (const AovFile& output : dataset.outputs)
+    formats.push_back({Dataset::pattern_of(output), output.has_alpha, output.depth_scale});
   return {{"scene", digest(object_bytes(file.header()))},
           {"cameras", cameras},
           {"size", {settings.size.x, settings.size.y}},
@@ -48,8 +48,8 @@ Json settings_of(const OctreeFile& file, const Dataset& dataset, const ImageSett
           {"samples", settings.samples},
           {"seed", settings.seed},
           {"lod", settings.lod_pixels},
-          {"light and background",
-           digest(object_bytes(look.look)) + digest(bytes_of(std::span(look.environment)))},
+          {"light and background", digest(object_bytes(lighting.parameters)) +
+                                       digest(bytes_of(std::span(lighting.environment)))},
           {"outputs", formats},
           {"version of Octavo", OCTAVO_VERSION}};
 }
@@ -93,22 +93,22 @@ class Drawing {
 
   void draw_whole(Renderer& renderer) {
     std::map<size_t, std::shared_ptr<Image>> unfinished;
-    renderer.render([this] { return next_shot(); },
+    renderer.render([this] { return next_region(); },
                     [&](const TilePixels& tile) {
-                      std::shared_ptr<Image>& image = unfinished[tile.shot];
+                      std::shared_ptr<Image>& image = unfinished[tile.region];
                       if (!image) image = writer_.take_image();
                       image->paste(tile);
                       if (tile.is_last)
-                        writer_.write(std::move(unfinished.extract(tile.shot).mapped()),
-                                      folder_.paths_of(tile.shot));
+                        writer_.write(std::move(unfinished.extract(tile.region).mapped()),
+                                      folder_.paths_of(tile.region));
                     });
   }
 
   void draw_in_strips(Renderer& renderer, const FrameMemory& memory) {
-    while (const std::optional<Shot> shot = next_shot()) {
-      auto files = std::make_shared<FrameFiles>(dataset_.layers, folder_.paths_of(shot->id),
-                                                dataset_.lens(shot->id).size);
-      files->draw(renderer, shot->camera, memory);
+    while (const std::optional<FrameRegion> region = next_region()) {
+      auto files = std::make_shared<FrameFiles>(dataset_.outputs, folder_.paths_of(region->id),
+                                                dataset_.lens(region->id).size);
+      files->draw(renderer, region->camera, memory);
       writer_.commit(std::move(files));
     }
   }
@@ -116,10 +116,10 @@ class Drawing {
   void stop() { taken_ = frames_.size(); }
 
  private:
-  std::optional<Shot> next_shot() {
+  std::optional<FrameRegion> next_region() {
     const size_t index = taken_++;
     if (index >= frames_.size()) return std::nullopt;
-    return Shot{frames_[index], dataset_.camera(frames_[index])};
+    return FrameRegion{frames_[index], dataset_.camera(frames_[index])};
   }
 
   const Dataset& dataset_;
@@ -145,7 +145,7 @@ void on_each(size_t count, const std::function<void(size_t)>& work) {
 }  // namespace
 
 u64 least_batch_cap(const Dataset& dataset, const ImageSettings& settings, size_t device_count) {
-  return list_bytes(dataset) + device_count * FrameMemory::least_cap(settings, dataset.layers);
+  return list_bytes(dataset) + device_count * FrameMemory::least_cap(settings, dataset.outputs);
 }
 
 BatchResult run_batch(const OctreeFile& file, const Dataset& dataset, BatchRequest request,
@@ -156,7 +156,7 @@ BatchResult run_batch(const OctreeFile& file, const Dataset& dataset, BatchReque
   const u64 whole_cap = request.limits.host_bytes.value_or(usable_memory_bytes() / 2);
   FrameMemory::expect_cap(settings, whole_cap, least_batch_cap(dataset, settings, device_count));
   const u64 cap = whole_cap - list_bytes(dataset);
-  const FrameMemory memory(settings, dataset.layers, cap / device_count);
+  const FrameMemory memory(settings, dataset.outputs, cap / device_count);
   const FrameWriter::Plan plan(settings, memory, cap - (device_count - 1) * memory.renderer_bytes);
   const BatchFolder folder(
       request.directory, dataset,
@@ -189,7 +189,7 @@ BatchResult run_batch(const OctreeFile& file, const Dataset& dataset, BatchReque
 
   const Stopwatch stopwatch;
   reporter.begin_phase("rendering", missing.size(), "frames");
-  FrameWriter writer(plan, dataset.layers, [&] { shared.count_frame(); });
+  FrameWriter writer(plan, dataset.outputs, [&] { shared.count_frame(); });
   Drawing drawing(dataset, folder, std::move(missing), writer);
   result.stats.resize(device_count);
   on_each(device_count, [&](size_t index) {

@@ -2,7 +2,7 @@
 
 #include "renderer/batch/dataset.h"
 #include "renderer/batch/shard.h"
-#include "renderer/renderer.h"
+#include "renderer/session/renderer.h"
 
 namespace octavo {
 

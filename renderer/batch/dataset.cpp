@@ -7,22 +7,22 @@ namespace {
 
 // It reads masks and images through Pillow, which has no EXR or NumPy. It takes every depth to be
 // in thousandths, whatever transforms.json says.
-void add_copies_for_nerfstudio(std::vector<LayerFile>& layers) {
+void add_copies_for_nerfstudio(std::vector<AovFile>& outputs) {
   constexpr double kScale = 1000;
-  if (layers[0].layer != Layer::kColor || layers[0].format == Format::kExr) return;
-  for (const LayerFile& layer : std::vector(layers)) {
-    const bool is_png = layer.format == Format::kPng;
-    if (layer.layer == Layer::kDepth && (!is_png || layer.depth_scale != kScale))
-      layers.push_back({Layer::kDepth, Format::kNpy, false, kScale, true});
-    if (layer.layer == Layer::kMask && !is_png)
-      layers.push_back({Layer::kMask, Format::kPng, false, kScale, true});
+  if (outputs[0].aov != Aov::kColor || outputs[0].format == Format::kExr) return;
+  for (const AovFile& output : std::vector(outputs)) {
+    const bool is_png = output.format == Format::kPng;
+    if (output.aov == Aov::kDepth && (!is_png || output.depth_scale != kScale))
+      outputs.push_back({Aov::kDepth, Format::kNpy, false, kScale, true});
+    if (output.aov == Aov::kMask && !is_png)
+      outputs.push_back({Aov::kMask, Format::kPng, false, kScale, true});
   }
 }
 
 }  // namespace
 
-Dataset::Dataset(CameraList cameras, std::vector<LayerFile> frame_layers, glm::uvec2 size)
-    : layers(std::move(frame_layers)), cameras_(std::move(cameras)), default_size_(size) {
+Dataset::Dataset(CameraList cameras, std::vector<AovFile> frame_files, glm::uvec2 size)
+    : outputs(std::move(frame_files)), cameras_(std::move(cameras)), default_size_(size) {
   const Camera first = camera(0);
   for (size_t frame = 0; frame < frame_count(); ++frame) {
     const Camera own = camera(frame);
@@ -34,7 +34,7 @@ Dataset::Dataset(CameraList cameras, std::vector<LayerFile> frame_layers, glm::u
     distorts_ = distorts_ || own_lens.distorts();
   }
   make_names_safe(cameras_.names);
-  add_copies_for_nerfstudio(layers);
+  add_copies_for_nerfstudio(outputs);
 }
 
 Camera Dataset::camera(size_t frame) const {
@@ -47,10 +47,10 @@ std::string Dataset::name(size_t frame) const {
   return cameras_.names.empty() ? numbered_name(frame, frame_count()) : cameras_.names[frame];
 }
 
-std::string Dataset::pattern_of(const LayerFile& layer) {
-  return fmt::format("{}{}/*.{}", layer.is_for_nerfstudio ? "nerfstudio/" : "",
-                     layer.layer == Layer::kColor ? "images" : name_of(layer.layer),
-                     extension_of(layer.format));
+std::string Dataset::pattern_of(const AovFile& output) {
+  return fmt::format("{}{}/*.{}", output.is_for_nerfstudio ? "nerfstudio/" : "",
+                     output.aov == Aov::kColor ? "images" : name_of(output.aov),
+                     extension_of(output.format));
 }
 
 std::string Dataset::path_of(std::string pattern, std::string_view name) {
@@ -59,7 +59,7 @@ std::string Dataset::path_of(std::string pattern, std::string_view name) {
 }
 
 void Dataset::prepare(ImageSettings& settings) const {
-  prepare_for(layers, settings);
+  prepare_for(outputs, settings);
   settings.size = largest_size_;
   settings.has_distortion = settings.has_distortion || distorts_;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "renderer/images/layers.h"
+#include "renderer/output/aov_file.h"
 #include "scenes/cameras/camera_list.h"
 
 namespace octavo {
@@ -9,8 +9,8 @@ namespace octavo {
 class Dataset {
  public:
   /// Cameras without a lens get one for an image of `size`. Where nerfstudio cannot read a depth or
-  /// a mask of `frame_layers`, it adds a copy that it can.
-  Dataset(CameraList cameras, std::vector<LayerFile> frame_layers, glm::uvec2 size);
+  /// a mask of `frame_files`, it adds a copy that it can.
+  Dataset(CameraList cameras, std::vector<AovFile> frame_files, glm::uvec2 size);
 
   [[nodiscard]] size_t frame_count() const { return cameras_.count; }
   /// It has a lens.
@@ -25,13 +25,13 @@ class Dataset {
   [[nodiscard]] u64 memory_bytes() const { return cameras_.memory_bytes(); }
 
   /// From the batch's folder, with `*` for the frame's name.
-  [[nodiscard]] static std::string pattern_of(const LayerFile& layer);
+  [[nodiscard]] static std::string pattern_of(const AovFile& output);
   [[nodiscard]] static std::string path_of(std::string pattern, std::string_view name);
 
-  /// Makes the settings fit all frames and layers.
+  /// Makes the settings fit all frames and outputs.
   void prepare(ImageSettings& settings) const;
 
-  std::vector<LayerFile> layers;
+  std::vector<AovFile> outputs;
 
  private:
   CameraList cameras_;

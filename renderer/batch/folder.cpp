@@ -7,7 +7,7 @@
 #include <set>
 #include <utility>
 
-#include "octree/units.h"
+#include "octree/base/units.h"
 #include "renderer/batch/frame_names.h"
 
 namespace octavo {
@@ -109,8 +109,8 @@ Json manifest_of(const Dataset& dataset, const BatchFolder::Claim& claim) {
   Json manifest = {{"settings", claim.settings}, {"descriptions", Json::array()}};
   for (const Description& description : claim.descriptions)
     manifest["descriptions"].push_back(description.path);
-  for (const LayerFile& layer : dataset.layers)
-    manifest["layers"].push_back(Dataset::pattern_of(layer));
+  for (const AovFile& output : dataset.outputs)
+    manifest["layers"].push_back(Dataset::pattern_of(output));
   if (dataset.own_names().empty()) {
     manifest["numbered_frames"] = dataset.frame_count();
   } else {
@@ -229,8 +229,8 @@ void BatchFolder::write(const Description& description) const {
 
 std::vector<Path> BatchFolder::paths_of(size_t frame) const {
   std::vector<Path> paths;
-  for (const LayerFile& layer : dataset_.layers)
-    paths.push_back(path_ / Dataset::path_of(Dataset::pattern_of(layer), dataset_.name(frame)));
+  for (const AovFile& output : dataset_.outputs)
+    paths.push_back(path_ / Dataset::path_of(Dataset::pattern_of(output), dataset_.name(frame)));
   return paths;
 }
 

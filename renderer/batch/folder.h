@@ -1,7 +1,7 @@
 #pragma once
 
+#include "octree/base/text/json.h"
 #include "renderer/batch/layouts.h"
-#include "scenes/json.h"
 
 namespace octavo {
 
@@ -22,7 +22,7 @@ class BatchFolder {
   /// overwrites: then those are removed.
   BatchFolder(Path path, const Dataset& dataset, const Claim& claim);
 
-  /// One for each layer.
+  /// One for each output.
   [[nodiscard]] std::vector<Path> paths_of(size_t frame) const;
   /// A power cut can leave an empty file on some file systems, which does not count.
   [[nodiscard]] bool has_frame(size_t frame) const;

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "scenes/json.h"
+#include "octree/base/text/json.h"
 
 namespace octavo {
 namespace {

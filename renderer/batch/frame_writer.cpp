@@ -1,6 +1,6 @@
 #include "renderer/batch/frame_writer.h"
 
-#include "octree/io/machine.h"
+#include "octree/base/io/machine.h"
 
 namespace octavo {
 namespace {
@@ -27,9 +27,9 @@ FrameWriter::Plan::Plan(const ImageSettings& settings, const FrameMemory& memory
   bytes = idle_bytes + encoders * bytes;
 }
 
-FrameWriter::FrameWriter(const Plan& plan, std::span<const LayerFile> layers,
+FrameWriter::FrameWriter(const Plan& plan, std::span<const AovFile> outputs,
                          std::function<void()> on_frame)
-    : layers_(layers),
+    : aov_files_(outputs),
       on_frame_(std::move(on_frame)),
       committers_(kCommitters, kCommitters),
       encoders_(plan.encoders, plan.waiting_frames) {}
@@ -54,13 +54,14 @@ std::shared_ptr<Image> FrameWriter::take_image() {
 void FrameWriter::write(std::shared_ptr<Image> image, std::vector<Path> paths) {
   encoders_.submit([this, image = std::move(image), paths = std::move(paths)] {
     thread_local std::vector<u8> buffer;
-    auto files = std::make_shared<FrameFiles>(layers_, paths, image->size);
+    auto files = std::make_shared<FrameFiles>(aov_files_, paths, image->size);
     files->add(*image, buffer);
     commit(std::move(files));
   });
 }
 
-// A name that is lost is only a frame to draw again.
+// The folder is not synced: if a power cut loses a frame's name, the next run draws that frame
+// again.
 void FrameWriter::commit(std::shared_ptr<FrameFiles> files) {
   committers_.submit([this, files = std::move(files)] {
     files->commit(false);

@@ -2,8 +2,8 @@
 
 #include <mutex>
 
-#include "octree/io/workers.h"
-#include "renderer/images/frame_files.h"
+#include "octree/base/io/workers.h"
+#include "renderer/output/frame_files.h"
 
 namespace octavo {
 
@@ -20,9 +20,9 @@ class FrameWriter {
     u64 bytes = 0;
   };
 
-  /// `on_frame` is called from any thread, once a frame's files are in place. `layers` must outlive
-  /// the writer.
-  FrameWriter(const Plan& plan, std::span<const LayerFile> layers, std::function<void()> on_frame);
+  /// `on_frame` is called from any thread, once a frame's files are in place. `outputs` must
+  /// outlive the writer.
+  FrameWriter(const Plan& plan, std::span<const AovFile> outputs, std::function<void()> on_frame);
 
   // All of these may be called from any thread. They throw what went wrong with an earlier frame.
 
@@ -34,7 +34,7 @@ class FrameWriter {
   void finish();
 
  private:
-  std::span<const LayerFile> layers_;
+  std::span<const AovFile> aov_files_;
   std::function<void()> on_frame_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Image>> spare_images_;

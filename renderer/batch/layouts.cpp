@@ -3,7 +3,7 @@
 #include <map>
 #include <utility>
 
-#include "octree/overview.h"
+#include "octree/format/overview.h"
 #include "scenes/cameras/colmap.h"
 #include "scenes/cameras/transforms.h"
 
@@ -34,36 +34,35 @@ void write_with_frames(const Json& members, size_t count,
 }
 
 void expect_photos(const Dataset& dataset, std::string_view layout) {
-  if (dataset.layers[0].layer != Layer::kColor)
+  if (dataset.outputs[0].aov != Aov::kColor)
     throw Error("the {} layout needs shaded images", layout);
   if (dataset.camera(0).ortho_height)
     throw Error("the {} layout has no orthographic cameras", layout);
 }
 
-// The copies for nerfstudio come last among the layers, and take the place of the others' values.
+// The copies for nerfstudio come last among the outputs, and take the place of the others' values.
 Json nerfstudio_members(const Dataset& dataset) {
   Json members = {{"camera_model", dataset.camera(0).ortho_height ? "ORTHOPHOTO" : "OPENCV"}};
   if (dataset.shares_lens()) members.update(intrinsics_of(dataset.lens(0), dataset.distorts()));
-  for (const LayerFile& layer : dataset.layers) {
-    if (layer.layer == Layer::kNormal)
-      members["normal_convention"] = "world axes, facing the camera";
-    if (layer.layer != Layer::kDepth) continue;
+  for (const AovFile& output : dataset.outputs) {
+    if (output.aov == Aov::kNormal) members["normal_convention"] = "world axes, facing the camera";
+    if (output.aov != Aov::kDepth) continue;
     members["depth_convention"] = "camera Z of the ray through the pixel's centre, 0 for a miss";
     members["depth_unit_scale_factor"] =
-        layer.format == Format::kPng || layer.is_for_nerfstudio ? 1 / layer.depth_scale : 1;
+        output.format == Format::kPng || output.is_for_nerfstudio ? 1 / output.depth_scale : 1;
   }
   return members;
 }
 
 Json nerfstudio_frame(const Dataset& dataset, size_t index) {
   Json frame;
-  for (const LayerFile& layer : dataset.layers) {
-    const std::string path = Dataset::path_of(Dataset::pattern_of(layer), dataset.name(index));
-    const bool is_mask = layer.layer == Layer::kMask;
-    if (is_mask && layer.format == Format::kPng) frame["mask_path"] = path;
-    if (is_mask && layer.is_for_nerfstudio) continue;
-    frame[layer.layer == Layer::kColor ? "file_path"
-                                       : fmt::format("{}_file_path", name_of(layer.layer))] = path;
+  for (const AovFile& output : dataset.outputs) {
+    const std::string path = Dataset::path_of(Dataset::pattern_of(output), dataset.name(index));
+    const bool is_mask = output.aov == Aov::kMask;
+    if (is_mask && output.format == Format::kPng) frame["mask_path"] = path;
+    if (is_mask && output.is_for_nerfstudio) continue;
+    frame[output.aov == Aov::kColor ? "file_path"
+                                    : fmt::format("{}_file_path", name_of(output.aov))] = path;
   }
   if (!dataset.shares_lens()) frame.update(intrinsics_of(dataset.lens(index), dataset.distorts()));
   frame["transform_matrix"] = transform_matrix(dataset.camera(index));
@@ -90,7 +89,7 @@ std::vector<Description> blender_layout(const Dataset& dataset) {
         "the blender layout needs one lens for all frames: centred, with square pixels and no "
         "distortion");
   }
-  if (dataset.layers[0].format != Format::kPng)
+  if (dataset.outputs[0].format != Format::kPng)
     throw Error("the blender layout needs --format png");
   const auto split = [&dataset, lens](bool is_held_out) {
     return [&dataset, lens, is_held_out](const Sink& sink) {
@@ -134,7 +133,7 @@ std::vector<Description> colmap_layout(const Dataset& dataset, const OctreeFile&
     sink("# IMAGE_ID QW QX QY QZ TX TY TZ CAMERA_ID NAME, then a line without observations\n");
     number_lenses([&](size_t index, size_t number, const std::string&) {
       sink(fmt::format("{} {} {} {}.{}\n\n", index + 1, colmap_pose(dataset.camera(index)), number,
-                       dataset.name(index), extension_of(dataset.layers[0].format)));
+                       dataset.name(index), extension_of(dataset.outputs[0].format)));
     });
   };
   const auto points = [&file](const Sink& sink) {

@@ -1,7 +1,7 @@
 // The files that describe a dataset's cameras to other programs.
 #pragma once
 
-#include "octree/octree_file.h"
+#include "octree/format/octree_file.h"
 #include "renderer/batch/dataset.h"
 
 namespace octavo {

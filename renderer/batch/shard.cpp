@@ -4,8 +4,8 @@
 #include <charconv>
 #include <cstdlib>
 
-#include "octree/error.h"
-#include "scenes/words.h"
+#include "octree/base/error.h"
+#include "octree/base/text/words.h"
 
 namespace octavo {
 namespace {

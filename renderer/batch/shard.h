@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "kernels/layout.h"
+#include "kernels/shared/types.h"
 
 namespace octavo {
 

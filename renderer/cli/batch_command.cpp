@@ -88,7 +88,7 @@ void batch(BatchArguments& arguments) {
   arguments.settle();
   if (arguments.orbit_count + arguments.sphere_count == 0 && arguments.camera_source.empty())
     throw CLI::RequiredError("One of --orbit, --sphere and --cameras");
-  std::vector<LayerFile> layers = arguments.layers(arguments.format);
+  std::vector<AovFile> outputs = arguments.outputs(arguments.format);
   BatchRequest& request = arguments.batch;
   // A fault in the cameras, or a cap without room for the frames, should not wait for a long build.
   CameraList early(arguments.orbit_count + arguments.sphere_count, [](size_t) { return Camera(); });
@@ -100,7 +100,7 @@ void batch(BatchArguments& arguments) {
   }
   request.devices =
       choose_devices(list_devices(), arguments.device, request.shard.index_on_machine);
-  expect_memory(arguments, Dataset(std::move(early), layers, arguments.settings.size));
+  expect_memory(arguments, Dataset(std::move(early), outputs, arguments.settings.size));
 
   TerminalReporter reporter;
   const auto note_inputs = [&](std::span<const Path> inputs) {
@@ -108,7 +108,7 @@ void batch(BatchArguments& arguments) {
   };
   const OctreeFile file(
       arguments.open_scene(nearest_folder(arguments.output), note_inputs, reporter));
-  const Dataset dataset(cameras_of(arguments, file), std::move(layers), arguments.settings.size);
+  const Dataset dataset(cameras_of(arguments, file), std::move(outputs), arguments.settings.size);
   std::optional<OutputFile> stats_file;
   if (!arguments.stats_path.empty()) {
     std::error_code reported_later;

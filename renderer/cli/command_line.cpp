@@ -5,7 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 
-#include "octree/io/output_file.h"
+#include "octree/base/io/output_file.h"
 #include "renderer/cli/misspelling.h"
 
 namespace octavo {

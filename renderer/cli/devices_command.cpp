@@ -1,10 +1,10 @@
 #include <CLI/App.hpp>
 
-#include "octree/error.h"
-#include "octree/units.h"
+#include "octree/base/error.h"
+#include "octree/base/text/json.h"
+#include "octree/base/units.h"
 #include "renderer/cli/commands.h"
 #include "renderer/device/discovery.h"
-#include "scenes/json.h"
 
 namespace octavo {
 namespace {

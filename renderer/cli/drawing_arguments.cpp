@@ -1,16 +1,16 @@
 #include "renderer/cli/drawing_arguments.h"
 
-#include "octree/io/machine.h"
+#include "octree/base/io/machine.h"
 #include "renderer/cli/scene_file.h"
-#include "renderer/images/frame_memory.h"
+#include "renderer/output/frame_memory.h"
 
 namespace octavo {
 namespace {
 
-const Choices<Layer> kExtraLayers = {{"depth", Layer::kDepth},
-                                     {"normal", Layer::kNormal},
-                                     {"mask", Layer::kMask},
-                                     {"albedo", Layer::kAlbedo}};
+const Choices<Aov> kAovs = {{"depth", Aov::kDepth},
+                            {"normal", Aov::kNormal},
+                            {"mask", Aov::kMask},
+                            {"albedo", Aov::kAlbedo}};
 
 }  // namespace
 
@@ -26,11 +26,9 @@ void DrawingArguments::add_options(CLI::App& app) {
   add_camera_options(app, camera);
   app.option_defaults()->group("Image");
   add_image_options(app, settings);
-  add_option(app, "--aov", kExtraLayers.form(','),
-             "Extra outputs, of the ray through each pixel's centre",
+  add_option(app, "--aov", kAovs.form(','), "Extra outputs, of the ray through each pixel's centre",
              [this](const std::string& text) {
-               for (const std::string& name : parse_list(text))
-                 extra_layers.insert(kExtraLayers.find(name));
+               for (const std::string& name : parse_list(text)) aovs.insert(kAovs.find(name));
              });
   add_choice<Format>(app, "--aov-format", "Their format (default npy)", extra_format,
                      {{"npy", Format::kNpy}, {"exr", Format::kExr}, {"png", Format::kPng}});
@@ -53,17 +51,17 @@ void DrawingArguments::settle() {
   if (command->count("--samples") == 0) settings.samples = settings.default_samples();
   settings.up_axis = request.options.up_axis;
   if (settings.lighting.environment) request.other_inputs.push_back(*settings.lighting.environment);
-  if (settings.shading == Shading::kNone && extra_layers != std::set{Layer::kDepth})
+  if (settings.shading == Shading::kNone && aovs != std::set{Aov::kDepth})
     throw CLI::ValidationError("--shading", "none goes with --aov depth, and no other output");
 }
 
-std::vector<LayerFile> DrawingArguments::layers(Format format) const {
+std::vector<AovFile> DrawingArguments::outputs(Format format) const {
   const bool has_alpha = settings.background.kind == Background::Kind::kTransparent;
   if (has_alpha && format == Format::kJpeg)
     throw CLI::ValidationError("--background", "a JPEG cannot be transparent");
-  std::vector<LayerFile> files;
-  if (settings.shading != Shading::kNone) files.push_back({Layer::kColor, format, has_alpha});
-  for (const Layer layer : extra_layers) files.push_back({layer, extra_format, false, depth_scale});
+  std::vector<AovFile> files;
+  if (settings.shading != Shading::kNone) files.push_back({Aov::kColor, format, has_alpha});
+  for (const Aov aov : aovs) files.push_back({aov, extra_format, false, depth_scale});
   return files;
 }
 

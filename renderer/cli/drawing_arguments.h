@@ -1,10 +1,10 @@
 // What render and batch have in common.
 #pragma once
 
+#include "octree/base/text/json.h"
 #include "renderer/cli/options.h"
-#include "renderer/images/layers.h"
-#include "renderer/renderer.h"
-#include "scenes/json.h"
+#include "renderer/output/aov_file.h"
+#include "renderer/session/renderer.h"
 
 namespace octavo {
 
@@ -17,7 +17,7 @@ struct DrawingArguments {
   void settle();
 
   /// The colours, in `format`, and the extra outputs.
-  [[nodiscard]] std::vector<LayerFile> layers(Format format) const;
+  [[nodiscard]] std::vector<AovFile> outputs(Format format) const;
   /// Throws unless the cap has `least_bytes` for drawing `frames`, and room for a build if there is
   /// one. The cap that it names is enough for both.
   void expect_memory(const ImageSettings& frames, u64 least_bytes) const;
@@ -36,12 +36,12 @@ struct DrawingArguments {
   std::string output;
   std::string stats_path;
   std::string device;
-  CameraWish camera;
+  CameraOptions camera;
   ImageSettings settings;
   RenderLimits limits;
-  std::set<Layer> extra_layers;
+  std::set<Aov> aovs;
   Format extra_format = Format::kNpy;
-  double depth_scale = LayerFile::kDefaultDepthScale;
+  double depth_scale = AovFile::kDefaultDepthScale;
 };
 
 /// Throws if the file of --stats would replace any but an earlier one.

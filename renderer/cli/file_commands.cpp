@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
-#include "octree/export.h"
-#include "octree/verify.h"
+#include "octree/base/text/json.h"
+#include "octree/format/export.h"
+#include "octree/format/verify.h"
 #include "renderer/cli/commands.h"
 #include "renderer/cli/options.h"
 #include "renderer/cli/scene_file.h"
 #include "renderer/cli/terminal.h"
-#include "scenes/json.h"
 
 namespace octavo {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "octree/io/file.h"
-#include "scenes/words.h"
+#include "octree/base/io/file.h"
+#include "octree/base/text/words.h"
 
 namespace octavo {
 namespace {

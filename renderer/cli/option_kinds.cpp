@@ -2,8 +2,8 @@
 
 #include <regex>
 
-#include "octree/color.h"
-#include "octree/units.h"
+#include "octree/base/color.h"
+#include "octree/base/units.h"
 
 namespace octavo {
 

@@ -3,11 +3,11 @@
 
 #include <CLI/App.hpp>
 
-#include "octree/error.h"
-#include "octree/grid.h"
-#include "octree/io/file.h"
-#include "octree/range.h"
-#include "scenes/words.h"
+#include "octree/base/error.h"
+#include "octree/base/io/file.h"
+#include "octree/base/range.h"
+#include "octree/base/text/words.h"
+#include "octree/format/grid.h"
 
 namespace octavo {
 

@@ -55,19 +55,19 @@ std::vector<CLI::Option*> add_build_options(CLI::App& command, BuildRequest& req
   return shaping;
 }
 
-void add_camera_options(CLI::App& command, CameraWish& wish) {
+void add_camera_options(CLI::App& command, CameraOptions& options) {
   add_option(command, "--eye", "X,Y,Z",
-             "Where the camera is (default: where the model fills the image)", point(wish.eye));
+             "Where the camera is (default: where the model fills the image)", point(options.eye));
   add_option(command, "--target", "X,Y,Z", "What it looks at (default: the model's centre)",
-             point(wish.target));
+             point(options.target));
   add_option(command, "--camera-up", "X,Y,Z", "Up in the image (default: the model's up axis)",
-             point(wish.up));
+             point(options.up));
   CLI::Option* fov =
       add_option(command, "--fov", "DEG",
                  fmt::format("The vertical field of view (default {})", Camera::kDefaultFovDegrees),
-                 number(wish.camera.fov_degrees, Camera::kFovDegrees));
+                 number(options.camera.fov_degrees, Camera::kFovDegrees));
   add_option(command, "--ortho", "HEIGHT", "An orthographic view this high, in the input's units",
-             positive_number(wish.camera.ortho_height))
+             positive_number(options.camera.ortho_height))
       ->excludes(fov);
 }
 

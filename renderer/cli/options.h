@@ -2,7 +2,7 @@
 #pragma once
 
 #include "renderer/cli/option_kinds.h"
-#include "renderer/device/plan.h"
+#include "renderer/session/plan.h"
 #include "scenes/cameras/rigs.h"
 #include "scenes/inputs.h"
 
@@ -10,7 +10,7 @@ namespace octavo {
 
 /// Returns those that shape the octree, as opposed to limits on the work.
 std::vector<CLI::Option*> add_build_options(CLI::App& command, BuildRequest& request);
-void add_camera_options(CLI::App& command, CameraWish& wish);
+void add_camera_options(CLI::App& command, CameraOptions& options);
 void add_image_options(CLI::App& command, ImageSettings& settings);
 void add_light_options(CLI::App& command, ImageSettings& settings);
 void add_device_options(CLI::App& command, std::string& device, RenderLimits& limits);

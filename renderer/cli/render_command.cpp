@@ -1,7 +1,7 @@
 #include "renderer/cli/commands.h"
 #include "renderer/cli/drawing_arguments.h"
 #include "renderer/cli/terminal.h"
-#include "renderer/images/frame_files.h"
+#include "renderer/output/frame_files.h"
 
 namespace octavo {
 namespace {
@@ -13,13 +13,13 @@ Format format_of(const Path& image) {
   throw CLI::ValidationError("--output", "the name must end in .png, .jpg or .exr");
 }
 
-std::vector<Path> paths_of(const Path& image, std::span<const LayerFile> layers) {
+std::vector<Path> paths_of(const Path& image, std::span<const AovFile> aov_files) {
   std::vector<Path> paths;
-  for (const LayerFile& layer : layers) {
+  for (const AovFile& output : aov_files) {
     paths.push_back(image);
-    if (layer.layer != Layer::kColor)
+    if (output.aov != Aov::kColor)
       paths.back().replace_extension(
-          fmt::format(".{}.{}", name_of(layer.layer), extension_of(layer.format)));
+          fmt::format(".{}.{}", name_of(output.aov), extension_of(output.format)));
   }
   return paths;
 }
@@ -29,14 +29,14 @@ void render(DrawingArguments& arguments) {
   const Stopwatch stopwatch;
   arguments.settle();
   ImageSettings& settings = arguments.settings;
-  const std::vector<LayerFile> layers = arguments.layers(format_of(arguments.output));
-  prepare_for(layers, settings);
-  arguments.expect_memory(settings, FrameMemory::least_cap(settings, layers));
-  const FrameMemory memory(settings, layers, arguments.memory_bytes());
+  const std::vector<AovFile> aov_files = arguments.outputs(format_of(arguments.output));
+  prepare_for(aov_files, settings);
+  arguments.expect_memory(settings, FrameMemory::least_cap(settings, aov_files));
+  const FrameMemory memory(settings, aov_files, arguments.memory_bytes());
   arguments.limits.host_bytes =
       arguments.memory_bytes() - memory.image_bytes - memory.encoding_bytes;
 
-  FrameFiles files(layers, paths_of(arguments.output, layers), settings.size);
+  FrameFiles files(aov_files, paths_of(arguments.output, aov_files), settings.size);
   std::deque<OutputFile>& outputs = files.outputs();
   OutputFile* stats_file =
       arguments.stats_path.empty() ? nullptr : &outputs.emplace_back(arguments.stats_path);

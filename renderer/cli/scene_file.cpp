@@ -2,12 +2,12 @@
 
 #include <set>
 
-#include "octree/error.h"
+#include "octree/base/error.h"
+#include "octree/base/io/companion_file.h"
+#include "octree/base/text/json.h"
+#include "octree/base/text/words.h"
 #include "renderer/cli/commands.h"
 #include "renderer/cli/misspelling.h"
-#include "scenes/companion_file.h"
-#include "scenes/json.h"
-#include "scenes/words.h"
 
 namespace octavo {
 namespace {

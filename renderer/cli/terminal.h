@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "octree/reporter.h"
-#include "octree/units.h"
+#include "octree/base/reporter.h"
+#include "octree/base/units.h"
 
 namespace octavo {
 

@@ -1,8 +1,8 @@
 #include "renderer/device/context.h"
 
-#include "kernels/launch.h"
-#include "octree/error.h"
-#include "octree/units.h"
+#include "kernels/shared/launch.h"
+#include "octree/base/error.h"
+#include "octree/base/units.h"
 
 namespace octavo {
 

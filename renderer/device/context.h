@@ -2,9 +2,9 @@
 
 #include <span>
 
-#include "kernels/layout.h"
+#include "kernels/shared/layout.h"
 #include "renderer/device/opencl.h"
-#include "renderer/device/plan.h"
+#include "renderer/session/plan.h"
 
 namespace octavo {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <tuple>
 
-#include "octree/error.h"
-#include "octree/io/machine.h"
-#include "octree/units.h"
+#include "octree/base/error.h"
+#include "octree/base/io/machine.h"
+#include "octree/base/units.h"
 #include "renderer/device/opencl.h"
 
 namespace octavo {
@@ -117,34 +117,34 @@ std::vector<DeviceInfo> list_devices() {
   return found;
 }
 
-DeviceInfo choose_device(const std::vector<DeviceInfo>& devices, const std::string& wish) {
+DeviceInfo choose_device(const std::vector<DeviceInfo>& devices, const std::string& selector) {
   const DeviceInfo* best = nullptr;
   std::vector<std::string> names;
   for (const DeviceInfo& device : devices) {
     names.push_back(fmt::format("{} ({}, {})", device.index, device.name, device.kind_name()));
-    const bool fits = wish.empty() || wish == "all" || wish == device.kind_name() ||
-                      wish == std::to_string(device.index);
+    const bool fits = selector.empty() || selector == "all" || selector == device.kind_name() ||
+                      selector == std::to_string(device.index);
     if (fits && (best == nullptr || rank_of(device) > rank_of(*best))) best = &device;
   }
   if (best != nullptr) return *best;
   throw Error(
-      "no OpenCL device matches --device {}; the choice is {}{}", wish, fmt::join(names, ", "),
-      wish == "gpu" ? ". Install the GPU's OpenCL driver; in a container with NVIDIA's, set "
-                      "OCL_ICD_VENDORS=libnvidia-opencl.so.1"
-                    : "");
+      "no OpenCL device matches --device {}; the choice is {}{}", selector, fmt::join(names, ", "),
+      selector == "gpu" ? ". Install the GPU's OpenCL driver; in a container with NVIDIA's, set "
+                          "OCL_ICD_VENDORS=libnvidia-opencl.so.1"
+                        : "");
 }
 
 std::vector<DeviceInfo> choose_devices(const std::vector<DeviceInfo>& devices,
-                                       const std::string& wish, std::optional<u32> turn) {
+                                       const std::string& selector, std::optional<u32> turn) {
   std::vector<DeviceInfo> gpus = devices;
   std::erase_if(gpus,
                 [](const DeviceInfo& device) { return device.kind != DeviceInfo::Kind::kGpu; });
-  if (wish == "all") return each_once(gpus.empty() ? devices : gpus);
-  const DeviceInfo best = choose_device(devices, wish);
+  if (selector == "all") return each_once(gpus.empty() ? devices : gpus);
+  const DeviceInfo best = choose_device(devices, selector);
   std::erase_if(gpus, [&](const DeviceInfo& device) {
     return device.name != best.name || device.platform != best.platform;
   });
-  const bool takes_turns = turn && !gpus.empty() && (wish.empty() || wish == "gpu");
+  const bool takes_turns = turn && !gpus.empty() && (selector.empty() || selector == "gpu");
   return {takes_turns ? gpus[turn.value_or(0) % gpus.size()] : best};
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/layout.h"
+#include "kernels/shared/types.h"
 
 struct _cl_device_id;  // NOLINT(bugprone-reserved-identifier): OpenCL's own name
 
@@ -34,14 +34,14 @@ struct DeviceInfo {
 /// All devices that can build OpenCL C 1.2. Throws, saying what to install, if there is none.
 std::vector<DeviceInfo> list_devices();
 
-/// `wish` is "gpu", "cpu", an index, or "all" or empty for the best GPU and failing that the best
-/// other.
-DeviceInfo choose_device(const std::vector<DeviceInfo>& devices, const std::string& wish);
+/// `selector` is "gpu", "cpu", an index, or "all" or empty for the best GPU and failing that the
+/// best other.
+DeviceInfo choose_device(const std::vector<DeviceInfo>& devices, const std::string& selector);
 
 /// "all" is every GPU, or every device if there is none; hardware that two drivers expose counts
-/// once. Any other wish is one device. With `turn`, and no wish for a certain device, GPUs like the
-/// best one take turns.
+/// once. Any other selector is one device. With `turn`, and a selector that is no index, GPUs like
+/// the best one take turns.
 std::vector<DeviceInfo> choose_devices(const std::vector<DeviceInfo>& devices,
-                                       const std::string& wish, std::optional<u32> turn = {});
+                                       const std::string& selector, std::optional<u32> turn = {});
 
 }  // namespace octavo

@@ -1,11 +1,11 @@
 #include "scenes/cameras/camera_file.h"
 
-#include "octree/build/memory_plan.h"
-#include "octree/error.h"
+#include "octree/base/error.h"
+#include "octree/base/io/companion_file.h"
+#include "octree/builder/input/memory_plan.h"
 #include "scenes/cameras/colmap.h"
 #include "scenes/cameras/keyframes.h"
 #include "scenes/cameras/transforms.h"
-#include "scenes/companion_file.h"
 
 namespace octavo {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "octree/io/file.h"
+#include "octree/base/io/file.h"
 #include "scenes/cameras/camera_list.h"
 
 namespace octavo {

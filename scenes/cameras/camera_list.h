@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "scenes/camera.h"
+#include "scenes/cameras/camera.h"
 
 namespace octavo {
 

@@ -6,10 +6,10 @@
 #include <glm/gtc/quaternion.hpp>
 #include <map>
 
-#include "octree/error.h"
-#include "octree/io/file_reader.h"
-#include "scenes/companion_file.h"
-#include "scenes/text_blocks.h"
+#include "octree/base/error.h"
+#include "octree/base/io/companion_file.h"
+#include "octree/base/io/file_reader.h"
+#include "octree/base/text/text_blocks.h"
 
 namespace octavo {
 namespace {

@@ -1,7 +1,7 @@
 #include "scenes/cameras/keyframes.h"
 
-#include "octree/error.h"
-#include "scenes/words.h"
+#include "octree/base/error.h"
+#include "octree/base/text/words.h"
 
 namespace octavo {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "octree/base/text/json.h"
 #include "scenes/cameras/camera_file.h"
-#include "scenes/json.h"
 
 namespace octavo {
 

@@ -2,7 +2,7 @@
 
 #include <glm/gtc/quaternion.hpp>
 
-#include "octree/overview.h"
+#include "octree/format/overview.h"
 
 namespace octavo {
 namespace {
@@ -13,17 +13,17 @@ constexpr size_t kMostFramedViews = 256;
 
 }  // namespace
 
-Rig::Rig(const CameraWish& wish, const OctreeFile& file, std::optional<u32> up_axis,
+Rig::Rig(const CameraOptions& options, const OctreeFile& file, std::optional<u32> up_axis,
          glm::uvec2 size)
-    : first_(wish.camera), has_target_(wish.target), size_(size) {
+    : first_(options.camera), has_target_(options.target), size_(size) {
   const u32 axis = up_axis.value_or(file.header().up_axis);
   const Box box = file.header().bulk();
-  first_.up = wish.up.value_or(from_y_up({0, 1, 0}, axis));
-  first_.target = wish.target.value_or(box.centre());
-  first_.eye = wish.eye.value_or(first_.target +
-                                 from_y_up(kDefaultBackWithYUp, axis) * glm::length(box.extent()));
+  first_.up = options.up.value_or(from_y_up({0, 1, 0}, axis));
+  first_.target = options.target.value_or(box.centre());
+  first_.eye = options.eye.value_or(first_.target + from_y_up(kDefaultBackWithYUp, axis) *
+                                                        glm::length(box.extent()));
   least_distance_ = file.header().voxel_size;
-  if (!wish.eye) boxes_ = coarse_boxes(file);
+  if (!options.eye) boxes_ = coarse_boxes(file);
 }
 
 Camera Rig::single() const {

@@ -3,27 +3,28 @@
 
 #include <vector>
 
-#include "octree/octree_file.h"
+#include "octree/format/octree_file.h"
 #include "scenes/cameras/camera_list.h"
 
 namespace octavo {
 
 /// A camera as far as the user described it.
-struct CameraWish {
+struct CameraOptions {
   Camera camera;
   std::optional<glm::dvec3> eye;
   std::optional<glm::dvec3> target;
   std::optional<glm::dvec3> up;
 };
 
-/// Where the wish is silent, its cameras look at the centre of the model's bulk, all from the one
-/// distance at which the whole of that is in each image.
+/// Fills in what the options leave unset. By default, cameras look at the centre of the model's
+/// bulk, from one distance at which all of the bulk is in each image.
 class Rig {
  public:
-  Rig(const CameraWish& wish, const OctreeFile& file, std::optional<u32> up_axis, glm::uvec2 size);
+  Rig(const CameraOptions& options, const OctreeFile& file, std::optional<u32> up_axis,
+      glm::uvec2 size);
 
   [[nodiscard]] Camera single() const;
-  /// Round the up vector through the target, anticlockwise from the wished eye.
+  /// Round the up vector through the target, anticlockwise from the options' eye.
   [[nodiscard]] CameraList orbit(u32 count) const;
   /// Evenly over a sphere about the target, from top to bottom.
   [[nodiscard]] CameraList sphere(u32 count) const;

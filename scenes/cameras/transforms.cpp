@@ -3,8 +3,8 @@
 #include <glm/mat3x3.hpp>
 #include <glm/matrix.hpp>
 
-#include "octree/error.h"
-#include "scenes/words.h"
+#include "octree/base/error.h"
+#include "octree/base/text/words.h"
 
 namespace octavo {
 namespace {

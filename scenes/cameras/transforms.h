@@ -1,8 +1,8 @@
 // The transforms.json of nerfstudio, and of the Blender scenes that NeRF came with.
 #pragma once
 
+#include "octree/base/text/json.h"
 #include "scenes/cameras/camera_file.h"
-#include "scenes/json.h"
 
 namespace octavo {
 

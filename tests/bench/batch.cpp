@@ -2,7 +2,7 @@
 
 #include <sys/resource.h>
 
-#include "octree/io/machine.h"
+#include "octree/base/io/machine.h"
 #include "renderer/batch/frame_writer.h"
 #include "tests/bench/bench.h"
 
@@ -45,13 +45,12 @@ std::vector<Camera> walk(const Camera& first, u32 count) {
   return cameras;
 }
 
-double writing_rate(const Run& run, const ImageSettings& settings,
-                    std::span<const LayerFile> layers,
+double writing_rate(const Run& run, const ImageSettings& settings, std::span<const AovFile> outputs,
                     std::span<const std::shared_ptr<Image>> images) {
   const TempDirectory folder(run.directory);
   const u64 cap = usable_memory_bytes() / 2;
   const Stopwatch stopwatch;
-  FrameWriter writer({settings, FrameMemory(settings, layers, cap), cap}, layers, [] {});
+  FrameWriter writer({settings, FrameMemory(settings, outputs, cap), cap}, outputs, [] {});
   for (u32 frame = 0; frame < run.frames; ++frame)
     writer.write(images[frame * images.size() / run.frames],
                  {folder.path / fmt::format("{}.png", frame)});
@@ -64,7 +63,7 @@ Json measure(const Arguments& arguments, const Run& run) {
     throw Error("frames of this size have no separate stages");
   const OctreeFile file(open_or_build(arguments.request));
   const std::vector<Camera> cameras = walk(arguments.rig(file).single(), run.frames);
-  const std::vector<LayerFile> layers = {{Layer::kColor, Format::kPng}};
+  const std::vector<AovFile> outputs = {{Aov::kColor, Format::kPng}};
   BatchRequest request;
   request.settings = arguments.settings;
   request.limits = arguments.limits;
@@ -77,7 +76,7 @@ Json measure(const Arguments& arguments, const Run& run) {
     MemoryWatch watch;
     result["images_per_second"] =
         run.frames /
-        run_batch(file, Dataset(frames, layers, request.settings.size), request, watch).seconds;
+        run_batch(file, Dataset(frames, outputs, request.settings.size), request, watch).seconds;
     result["peak_mib_by_fifth"] = watch.peaks;
     result["first_file_bytes"] = std::filesystem::file_size(folder.path / "images/frame_00000.png");
   }
@@ -93,8 +92,8 @@ Json measure(const Arguments& arguments, const Run& run) {
   std::vector<std::shared_ptr<Image>> images(kKeptFrames);
   for (auto& image : images) image = std::make_shared<Image>();
   renderer.render(walk(cameras[0], kKeptFrames),
-                  [&](const TilePixels& tile) { images[tile.shot]->paste(tile); });
-  const double writing = writing_rate(run, request.settings, layers, images);
+                  [&](const TilePixels& tile) { images[tile.region]->paste(tile); });
+  const double writing = writing_rate(run, request.settings, outputs, images);
   result.update({{"tracing_alone", tracing},
                  {"writing_alone", writing},
                  {"share_of_slowest_stage",

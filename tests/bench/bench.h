@@ -3,9 +3,9 @@
 
 #include <functional>
 
+#include "octree/base/text/json.h"
 #include "renderer/cli/options.h"
-#include "renderer/renderer.h"
-#include "scenes/json.h"
+#include "renderer/session/renderer.h"
 
 namespace octavo::bench {
 
@@ -19,7 +19,7 @@ struct Arguments {
   [[nodiscard]] Rig rig(const OctreeFile& file) const { return {camera, file, {}, settings.size}; }
 
   BuildRequest request;
-  CameraWish camera;
+  CameraOptions camera;
   ImageSettings settings;
   RenderLimits limits;
   std::string device;

@@ -1,4 +1,4 @@
-#include "octree/io/machine.h"
+#include "octree/base/io/machine.h"
 #include "tests/bench/bench.h"
 #include "tests/bench/peers.h"
 

@@ -1,6 +1,6 @@
 #include <nanovdb/util/GridBuilder.h>
 
-#include "octree/tree_walk.h"
+#include "octree/format/tree_walk.h"
 #include "tests/bench/nanovdb_trace.h"
 #include "tests/bench/peers.h"
 

@@ -3,9 +3,9 @@
 
 #include <functional>
 
-#include "octree/build/grid_fit.h"
-#include "octree/io/parallel.h"
-#include "octree/octree_file.h"
+#include "octree/base/io/parallel.h"
+#include "octree/builder/triangles/grid_fit.h"
+#include "octree/format/octree_file.h"
 #include "scenes/inputs.h"
 #include "tests/bench/peer_ray.h"
 

@@ -2,7 +2,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "octree/io/machine.h"
+#include "octree/base/io/machine.h"
 #include "tests/bench/bench.h"
 
 namespace octavo::bench {

@@ -146,7 +146,7 @@ class StreamingBench {
           const auto run = tile.row(kColorPlane, y).subspan(x, 1);
           hash += XXH3_64bits_withSeed(
               run.data(), run.size_bytes(),
-              tile.shot << 32 | (tile.corner.y + y) << 16 | (tile.corner.x + x));
+              tile.region << 32 | (tile.corner.y + y) << 16 | (tile.corner.x + x));
         }
       }
     });

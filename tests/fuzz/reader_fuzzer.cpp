@@ -3,7 +3,7 @@
 // and those after reach the header, the directory and the checksums themselves.
 #include <cstring>
 
-#include "octree/verify.h"
+#include "octree/format/verify.h"
 #include "tests/support/forgery.h"
 #include "tests/support/meshes.h"
 

@@ -1,6 +1,6 @@
 #include <numbers>
 
-#include "octree/color.h"
+#include "octree/base/color.h"
 #include "tests/support/meshes.h"
 #include "tests/support/temp_folder.h"
 

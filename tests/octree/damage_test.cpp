@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "octree/verify.h"
+#include "octree/format/verify.h"
 #include "tests/support/forgery.h"
 #include "tests/support/meshes.h"
 #include "tests/support/temp_folder.h"

@@ -1,4 +1,4 @@
-#include "octree/images/image_reader.h"
+#include "octree/base/images/image_reader.h"
 
 #include <ImfChannelList.h>
 #include <ImfFrameBuffer.h>
@@ -9,7 +9,7 @@
 #include <tiffio.h>
 #include <webp/encode.h>
 
-#include "octree/color.h"
+#include "octree/base/color.h"
 #include "tests/support/temp_folder.h"
 
 namespace octavo::test {

@@ -1,4 +1,4 @@
-#include "octree/io/output_file.h"
+#include "octree/base/io/output_file.h"
 
 #include <sys/file.h>
 

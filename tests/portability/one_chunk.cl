@@ -7,4 +7,4 @@
 #define CHUNK_PARAMETERS Chunk chunk0
 #define STORE_CHUNKS(table, count) (table)[0] = chunk0;
 
-#include "kernels.cl"
+#include "kernels/program.cl"

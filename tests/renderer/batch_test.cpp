@@ -3,7 +3,7 @@
 #include <glm/matrix.hpp>
 #include <thread>
 
-#include "scenes/json.h"
+#include "octree/base/text/json.h"
 #include "tests/support/command.h"
 #include "tests/support/pictures.h"
 

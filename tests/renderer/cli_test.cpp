@@ -4,8 +4,9 @@
 #include <deque>
 #include <thread>
 
-#include "octree/io/output_file.h"
-#include "scenes/json.h"
+#include "kernels/shared/layout.h"
+#include "octree/base/io/output_file.h"
+#include "octree/base/text/json.h"
 #include "tests/support/command.h"
 
 namespace octavo::test {

@@ -228,7 +228,7 @@ TEST(DevicePlan, StaysInsideAnyBudgetForAnyFileAndImage) {
     limits.expected_frames = size(0, 12);
     ImageSettings settings = test_settings(Shading::kLit, 1, {size(0, 14), size(0, 14)});
     settings.samples = static_cast<u32>(size(0, 10));
-    settings.is_high_range = settings.has_surfaces = round % 3 == 0;
+    settings.is_high_range = settings.has_gbuffer = round % 3 == 0;
     const u64 pages = size(0, 27);
     const DevicePlan plan(device, limits, settings, pages,
                           std::min(size(9, 26), *limits.device_bytes / 4));

@@ -173,14 +173,14 @@ TEST(Lighting, PathsGiveTheSameBytesAtAnyBudgetAndOthersWithAnotherSeed) {
   ImageSettings settings = test_settings(Shading::kPath, 0.2, {27, 18});
   settings.samples = 2 * ImageSettings::kSamplesPerPass + 1;
   settings.lighting.bounces = 3;
-  settings.has_surfaces = true;
+  settings.has_gbuffer = true;
   const auto expected = render(file, cameras, settings, resident()).images;
   for (const u64 budget : {2 * kMiB, 100 * kMiB})
     EXPECT_TRUE(render(file, cameras, settings, paged(budget)).images == expected) << budget;
   settings.seed = 1;
   const Image reseeded = render(file, cameras, settings, resident()).images[0];
   EXPECT_NE(reseeded.planes[kColorPlane], expected[0].planes[kColorPlane]);
-  EXPECT_EQ(reseeded.planes[kSurfacePlane], expected[0].planes[kSurfacePlane]);
+  EXPECT_EQ(reseeded.planes[kGbufferPlane], expected[0].planes[kGbufferPlane]);
 }
 
 }  // namespace

@@ -10,12 +10,13 @@ namespace {
 
 const ImageSettings kSettings = test_settings(Shading::kLit, 0);
 
-// Runs a kernel `check(SPACE_PARAMETERS, out)` on one work-item, with the first word of each chunk
+// Runs a kernel `check(OCTREE_PARAMETERS, out)` on one work-item, with the first word of each chunk
 // holding a hundred times the chunk's number, and each later word one more.
-std::vector<u64> run_kernel(std::string_view body, const Scene& scene, size_t count) {
+std::vector<u64> run_kernel(std::string_view body, const OctreeParameters& parameters,
+                            size_t count) {
   const Context context(test_device());
   const std::string source = fmt::format(
-      "__kernel void check(SPACE_PARAMETERS, __global u64* out) {{ OPEN_SPACE(0, false); {} }}",
+      "__kernel void check(OCTREE_PARAMETERS, __global u64* out) {{ OPEN_OCTREE(0, false); {} }}",
       body);
   cl::Kernel kernel(context.build_program({}, source), "check");
   std::vector<cl::Buffer> chunks;
@@ -26,7 +27,7 @@ std::vector<u64> run_kernel(std::string_view body, const Scene& scene, size_t co
   }
   std::vector<u64> out(count);
   const cl::Buffer buffer = context.allocate(count * sizeof(u64));
-  kernel.setArg(MAX_CHUNKS, scene);
+  kernel.setArg(MAX_CHUNKS, parameters);
   kernel.setArg(MAX_CHUNKS + 1, cl::Local(static_cast<size_t>(CHUNK_TABLE_BYTES)));
   kernel.setArg(MAX_CHUNKS + 2, buffer);
   context.launch(kernel, 1, 1);
@@ -35,26 +36,34 @@ std::vector<u64> run_kernel(std::string_view body, const Scene& scene, size_t co
 }
 
 TEST(Mapping, HostAndDeviceAgreeOnTheSharedStructs) {
-  const std::vector<u64> expected = {
-      sizeof(Node),     sizeof(Scene),    sizeof(TableEntry), sizeof(Tile), sizeof(Round),
-      sizeof(Feedback), sizeof(RayQuery), sizeof(RayAnswer),  sizeof(Look), PATH_BYTES};
+  const std::vector<u64> expected = {sizeof(Node),
+                                     sizeof(OctreeParameters),
+                                     sizeof(TableEntry),
+                                     sizeof(Tile),
+                                     sizeof(Round),
+                                     sizeof(Feedback),
+                                     sizeof(RayQuery),
+                                     sizeof(RayAnswer),
+                                     sizeof(LightingParameters),
+                                     PATH_BYTES};
   EXPECT_EQ(
       run_kernel(
-          "*out++ = sizeof(Node); *out++ = sizeof(Scene); *out++ = sizeof(TableEntry);"
+          "*out++ = sizeof(Node); *out++ = sizeof(OctreeParameters); *out++ = sizeof(TableEntry);"
           "*out++ = sizeof(Tile); *out++ = sizeof(Round); *out++ = sizeof(Feedback);"
-          "*out++ = sizeof(RayQuery); *out++ = sizeof(RayAnswer); *out++ = sizeof(Look); *out++ = "
+          "*out++ = sizeof(RayQuery); *out++ = sizeof(RayAnswer); *out++ = "
+          "sizeof(LightingParameters); *out++ = "
           "sizeof(SavedPaths) / BLOCK_PIXELS;",
           {}, expected.size()),
       expected);
 }
 
 TEST(Mapping, IndicesPast32BitsFindTheirChunk) {
-  Scene scene{};
-  scene.chunk_count = MAX_CHUNKS;
-  scene.chunk_shift = 31;
+  OctreeParameters parameters{};
+  parameters.chunk_count = MAX_CHUNKS;
+  parameters.chunk_shift = 31;
   const auto found = run_kernel(
-      "for (u64 c = 0; c < MAX_CHUNKS; ++c) out[c] = *pool_word(&space, (c << 31) + c % 3, 0);",
-      scene, MAX_CHUNKS);
+      "for (u64 c = 0; c < MAX_CHUNKS; ++c) out[c] = *pool_word(&octree, (c << 31) + c % 3, 0);",
+      parameters, MAX_CHUNKS);
   for (u64 chunk = 0; chunk < MAX_CHUNKS; ++chunk) EXPECT_EQ(found[chunk], 100 * chunk + chunk % 3);
 }
 

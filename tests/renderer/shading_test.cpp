@@ -139,14 +139,14 @@ TEST(Shading, BothSidesOfAThinWallFaceTheirViewer) {
 }
 
 TEST(Shading, FlatImagesHaveTheNormalsOfLitOnesAndKeepTheirColours) {
-  const auto image_of = [](Shading shading, bool has_surfaces) {
+  const auto image_of = [](Shading shading, bool has_gbuffer) {
     ImageSettings settings = test_settings(shading, 1, {300, 200});
-    settings.has_surfaces = has_surfaces;
+    settings.has_gbuffer = has_gbuffer;
     settings.samples = 2;
     return render(busy_scene(), {busy_views()[0]}, settings).images[0];
   };
   const Image flat = image_of(Shading::kFlat, true);
-  EXPECT_TRUE(flat.planes[kSurfacePlane] == image_of(Shading::kLit, true).planes[kSurfacePlane]);
+  EXPECT_TRUE(flat.planes[kGbufferPlane] == image_of(Shading::kLit, true).planes[kGbufferPlane]);
   EXPECT_TRUE(flat.planes[kColorPlane] == image_of(Shading::kFlat, false).planes[kColorPlane]);
 }
 

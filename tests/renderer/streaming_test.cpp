@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "renderer/device/page_table.h"
+#include "renderer/streaming/page_table.h"
 #include "tests/support/forgery.h"
 #include "tests/support/rendering.h"
 #include "tests/support/temp_folder.h"
@@ -114,7 +114,7 @@ TEST(Streaming, AFileThatShrinksDuringTheRenderIsAnError) {
 TEST(PageTable, FindsEveryPageThroughCollisionsAndErasures) {
   std::vector<TableEntry> entries(32);
   std::vector<TableEntry> on_device(entries.size());
-  Scene scene{};
+  OctreeParameters scene{};
   PageTable table(entries, 1000, scene);
   std::map<u32, u32> expected;
   Random random(1);

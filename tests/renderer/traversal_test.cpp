@@ -124,11 +124,11 @@ TEST(Traversal, NoRayLeaksThroughAClosedShell) {
 }
 
 TEST(Traversal, TiesFollowTheStatedRules) {
-  const auto speck = [](Mesh& mesh, const glm::dvec3& at) {
+  const auto sample = [](Mesh& mesh, const glm::dvec3& at) {
     mesh.add_quad(at + 0.25, {0.5, 0, 0}, {0, 0.5, 0});
   };
   Mesh mesh;
-  for (const glm::dvec3& at : {glm::dvec3(5, 4, 4), {4, 5, 4}, {20, 20, 20}}) speck(mesh, at);
+  for (const glm::dvec3& at : {glm::dvec3(5, 4, 4), {4, 5, 4}, {20, 20, 20}}) sample(mesh, at);
   const auto hits =
       trace(OctreeFile(build(mesh, in_unit_voxels(32))), {{{4.5, 4.5, 4.5}, {1, 1, 0}},
                                                           {{20.5, 20.5, 20.5}, {0, -1, 0}},

@@ -1,12 +1,12 @@
-// octree/io/parallel.h on the standard library's threads, for ThreadSanitizer, which cannot see the
-// locks inside a system's oneTBB. It keeps the header's promises, and no more.
+// octree/base/io/parallel.h on the standard library's threads, for ThreadSanitizer, which cannot
+// see the locks inside a system's oneTBB. It keeps the header's promises, and no more.
 #include <condition_variable>
 #include <future>
 #include <mutex>
 #include <utility>
 #include <vector>
 
-#include "octree/io/parallel.h"
+#include "octree/base/io/parallel.h"
 
 namespace octavo {
 namespace {

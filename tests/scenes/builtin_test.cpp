@@ -1,4 +1,4 @@
-#include "scenes/builtin.h"
+#include "scenes/procedural/builtin.h"
 
 #include <gtest/gtest.h>
 

@@ -55,10 +55,10 @@ TEST(Rig, FramesTheWholeModelForEveryUpAxis) {
 
 TEST(Rig, AnOrbitStartsAtTheGivenEye) {
   const OctreeFile file(build(Mesh().add_box({glm::dvec3(-1), glm::dvec3(1)}), at_resolution(4)));
-  CameraWish wish;
-  wish.eye = {0, 2, 5};
-  const CameraList cameras = Rig(wish, file, {}, {9, 9}).orbit(4);
-  EXPECT_EQ(cameras.at(0).eye, wish.eye);
+  CameraOptions options;
+  options.eye = {0, 2, 5};
+  const CameraList cameras = Rig(options, file, {}, {9, 9}).orbit(4);
+  EXPECT_EQ(cameras.at(0).eye, options.eye);
   EXPECT_LT(glm::distance(cameras.at(1).eye, {5, 2, 0}), 1e-12);
 }
 

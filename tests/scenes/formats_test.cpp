@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <set>
 
-#include "octree/io/file_reader.h"
-#include "scenes/formats/laszip.h"
+#include "octree/base/io/file_reader.h"
+#include "scenes/importers/las/laszip.h"
 #include "tests/scenes/formats_fixture.h"
 
 namespace octavo::test {

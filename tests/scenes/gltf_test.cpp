@@ -1,4 +1,4 @@
-#include "scenes/json.h"
+#include "octree/base/text/json.h"
 #include "tests/scenes/formats_fixture.h"
 
 namespace octavo::test {
@@ -78,9 +78,9 @@ TEST_F(Gltf, ASkinMovesTheVerticesInPlaceOfTheirNode) {
   // The upper edge is half on each joint, with weights that do not add up to 1.
   primitive()["attributes"]["WEIGHTS_0"] =
       add_accessor("VEC4", 4, {1, 0, 0, 0, 1, 0, 0, 0, 2, 2, 0, 0, 2, 2, 0, 0});
-  std::vector<float> inverses;
-  for (int at = 0; at < 32; ++at)
-    inverses.push_back(at % 16 == 14 ? -1.F : static_cast<float>(at % 16 % 5 == 0));
+  std::vector<float> inverses(32);
+  for (size_t at = 0; at < inverses.size(); ++at)
+    inverses[at] = at % 16 == 14 ? -1.F : static_cast<float>(at % 16 % 5 == 0);
   json_["skins"] = {
       {{"joints", {1, 2}}, {"inverseBindMatrices", add_accessor("MAT4", 2, inverses)}}};
   set("nodes", R"([{"mesh": 0, "skin": 0, "scale": [0.01, 0.01, 0.01]},

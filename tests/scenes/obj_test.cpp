@@ -2,7 +2,7 @@
 
 #include <regex>
 
-#include "octree/color.h"
+#include "octree/base/color.h"
 #include "scenes/inputs.h"
 #include "tests/support/command.h"
 #include "tests/support/meshes.h"

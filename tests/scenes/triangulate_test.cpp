@@ -1,4 +1,4 @@
-#include "scenes/triangulate.h"
+#include "scenes/importers/common/triangulate.h"
 
 #include <gtest/gtest.h>
 

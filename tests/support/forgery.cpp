@@ -1,6 +1,6 @@
 #include "tests/support/forgery.h"
 
-#include "octree/build/octree_writer.h"
+#include "octree/builder/encode/octree_writer.h"
 
 namespace octavo::test {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "octree/build/page_packer.h"
-#include "octree/octree_file.h"
+#include "octree/builder/encode/page_packer.h"
+#include "octree/format/octree_file.h"
 
 namespace octavo::test {
 

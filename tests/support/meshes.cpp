@@ -2,9 +2,9 @@
 
 #include <numbers>
 
-#include "octree/color.h"
-#include "octree/tree_walk.h"
-#include "octree/verify.h"
+#include "octree/base/color.h"
+#include "octree/format/tree_walk.h"
+#include "octree/format/verify.h"
 
 namespace octavo::test {
 

@@ -4,8 +4,8 @@
 #include <map>
 #include <random>
 
-#include "octree/build/builder.h"
-#include "octree/octree_file.h"
+#include "octree/builder/builder.h"
+#include "octree/format/octree_file.h"
 #include "scenes/inputs.h"
 
 namespace octavo::test {

@@ -9,7 +9,7 @@
 #include <cstring>
 #include <sstream>
 
-#include "octree/error.h"
+#include "octree/base/error.h"
 #include "tests/support/temp_folder.h"
 
 namespace octavo::test {

@@ -3,7 +3,7 @@
 #include <glm/vec2.hpp>
 #include <vector>
 
-#include "octree/io/file.h"
+#include "octree/base/io/file.h"
 
 namespace octavo::test {
 

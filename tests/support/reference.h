@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "scenes/camera.h"
+#include "scenes/cameras/camera.h"
 #include "tests/support/meshes.h"
 
 namespace octavo::test {

@@ -43,7 +43,7 @@ Rendered render(const OctreeFile& file, const std::vector<Camera>& cameras,
   Reporter silent;
   Renderer renderer(file, device, settings, limits, silent);
   std::vector<Image> images(cameras.size());
-  renderer.render(cameras, [&](const TilePixels& tile) { images[tile.shot].paste(tile); });
+  renderer.render(cameras, [&](const TilePixels& tile) { images[tile.region].paste(tile); });
   return {images, renderer.stats()};
 }
 

@@ -6,9 +6,9 @@
 #include <glm/gtc/type_precision.hpp>
 #include <utility>
 
-#include "octree/error.h"
-#include "scenes/formats/las_header.h"
-#include "scenes/formats/laszip.h"
+#include "octree/base/error.h"
+#include "scenes/importers/las/las_header.h"
+#include "scenes/importers/las/laszip.h"
 
 namespace octavo::test {
 namespace {

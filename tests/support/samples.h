@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "octree/io/file.h"
+#include "octree/base/io/file.h"
 
 namespace octavo::test {
 

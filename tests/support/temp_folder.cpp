@@ -4,7 +4,7 @@
 
 #include <fstream>
 
-#include "octree/error.h"
+#include "octree/base/error.h"
 
 namespace octavo::test {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "octree/io/file.h"
-#include "octree/reporter.h"
+#include "octree/base/io/file.h"
+#include "octree/base/reporter.h"
 
 namespace octavo::test {
 

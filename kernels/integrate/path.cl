@@ -1,0 +1,248 @@
+// The rays of one sample. Each surface that it meets sends one to the sun, perhaps one to a lamp or
+// the environment map, and one in a diffuse direction. With SHADING_PATH that one leads to the next
+// surface; with SHADING_LIT it only finds how much of the sky is hidden nearby.
+#pragma once
+
+#include "kernels/film/occlusion.cl"
+#include "kernels/shade/surface.cl"
+
+#define CAMERA_RAY 0U
+// Kinds 1 and 2 go each way along a normal whose side is in doubt: the wrong way soon meets the
+// surface itself.
+#define SIDE_RAY 1U
+#define SIDE_REACH_IN_CLEARANCES 3.0f
+// With SHADING_PATH, even the way off a surface is traced, or light would get through a wall that
+// lies beside it.
+#define CLEARANCE_RAY 3U
+#define SUN_RAY 4U
+#define LIGHT_RAY 5U
+#define DIFFUSE_RAY 6U
+
+#define PAIRS_PER_BOUNCE 5U
+#define BOUNCES_BEFORE_ROULETTE 2U
+
+// All that a pixel needs to go on, beside its ray.
+typedef struct {
+  Sums sums;
+  float3 throughput;  // with the colour of the last surface
+  float3 normal;      // of that surface
+  float earliest;     // from the block's beam
+  u32 pixel;
+  u32 sample;
+  u32 bounces;  // the surfaces so far
+  u32 ray_kind;
+  bool is_new;  // in this launch
+} Path;
+
+// What all paths of a launch share.
+typedef struct {
+  const __constant Tile* tiles;
+  const __global LightingParameters* lighting;
+  __global u32* frames;
+} RenderContext;
+
+INLINE const __constant Tile* tile_of(const RenderContext* context, const Path* path) {
+  return &context->tiles[slot_of(path->pixel)];
+}
+
+INLINE void make_camera_ray(const __constant Tile* tile, Path* path, Ray* ray) {
+  const float2 within = SHADING == SHADING_NONE ? 0.5f : point_in_pixel(tile, path->sample);
+  const float2 point = image_point(tile, point_of(path->pixel), within);
+  ray->cell = load3(tile->origin_cell);
+  ray->offset = camera_offset(tile, point);
+  ray->direction = camera_direction(tile, point);
+  ray->earliest = path->earliest;
+  path->ray_kind = CAMERA_RAY;
+  path->bounces = 0;
+}
+
+// How far the path's ray needs to look.
+INLINE float reach_of(const OctreeView* octree, const RenderContext* context, const Path* path,
+                      const Rays* rays, u32 lane) {
+  if (SHADING == SHADING_LIT && path->ray_kind == DIFFUSE_RAY)
+    return context->lighting->occlusion_radius;
+  if (path->ray_kind == CAMERA_RAY || path->ray_kind > CLEARANCE_RAY) return NEVER;
+  const float3 origin =
+      from_root_centre(octree, vector_in(rays->signs, lane), vector_in(rays->cell, lane));
+  return (path->ray_kind == CLEARANCE_RAY ? 1 : SIDE_REACH_IN_CLEARANCES) *
+         clearance_of(tile_of(context, path), origin, path->normal,
+                      octree->parameters.channels > CHANNEL_NORMAL);
+}
+
+INLINE void miss_centre(const RenderContext* context, const Path* path) {
+  if (SHADING != SHADING_NONE && path->sample > 0) return;
+  write_depth(context->frames, tile_of(context, path), path->pixel, 0);
+  write_gbuffer(context->frames, tile_of(context, path), path->pixel, 0, 0);
+  if (blends_occlusion(tile_of(context, path))) {
+    const Occlusion none = {{0, 0}, 0, 0};
+    *occlusion_of(context->frames, tile_of(context, path), path->pixel) = none;
+  }
+}
+
+INLINE float2 next_pair(const RenderContext* context, const Path* path, u32 pair) {
+  const __constant Tile* tile = tile_of(context, path);
+  const Sampler sampler = {tile, point_in_frame(tile, point_of(path->pixel)), path->sample};
+  return sample_pair(&sampler, (path->bounces - 1) * PAIRS_PER_BOUNCE + pair);
+}
+
+// Light rays and diffuse rays find the same light. Each counts by its share of the chance that
+// either takes its direction (Veach's balance heuristic).
+INLINE float3 mis_weight(const OctreeView* octree, const RenderContext* context, const Path* path,
+                         const Ray* ray) {
+  if (!HAS_LIGHTS) return path->throughput;
+  const float diffuse = dot3(path->normal, ray->direction) * (1 / PI);
+  if (diffuse <= 0) return 0;
+  const float3 origin = (ray->cell - half_root_size(octree)) + ray->offset;
+  return path->throughput *
+         (diffuse / (diffuse + light_pdf(context->lighting, origin, ray->direction)));
+}
+
+// Adds the light that a hit emits, and makes it the path's surface. Returns false if the sample
+// ends there. Otherwise `ray` starts on it, and is the next unless its kind is still CAMERA_RAY.
+INLINE bool meet_surface(const OctreeView* octree, const RenderContext* context, const Rays* rays,
+                         const Hits* hits, u32 lane, float3 weight, Path* path, Ray* ray) {
+  const __constant Tile* tile = tile_of(context, path);
+  const bool is_first = SHADING != SHADING_PATH || path->ray_kind == CAMERA_RAY;
+  const float t = FLOAT_IN(rays->t, lane);
+  const bool is_centre = SHADING == SHADING_NONE || (is_first && path->sample == 0);
+  if (is_centre)
+    write_depth(context->frames, tile, path->pixel,
+                fma(t, tile->depth_per_t, tile->depth_at_origin));
+  if (SHADING == SHADING_NONE) return false;
+  if (blends_occlusion(tile)) occlusion_of(context->frames, tile, path->pixel)->t = t;
+
+  Attributes attributes;
+  load_attributes(octree, rays, hits, lane, &attributes);
+  const float3 albedo = to_linear(attributes.values[CHANNEL_COLOR]);
+  if (is_first) path->sums.w += 1;
+  if (SHADING == SHADING_FLAT) {
+    path->sums.xyz += albedo;
+    if (tile->gbuffer_plane == NO_PLANE) return false;
+  } else if (octree->parameters.channels > CHANNEL_EMISSION) {
+    path->sums.xyz +=
+        weight * to_linear(attributes.values[CHANNEL_EMISSION]) * context->lighting->emission_scale;
+  }
+  // A ray that starts inside a voxel has no side to leave by.
+  if (!is_first &&
+      (path->ray_kind == LIGHT_RAY || path->bounces == context->lighting->bounces || t == 0))
+    return false;
+
+  const SurfaceHit hit = surface_hit_of(octree, rays, hits, lane);
+  const Side side = find_normal(&hit, &attributes, &path->normal);
+  if (is_centre)
+    write_gbuffer(context->frames, tile, path->pixel,
+                  attributes.values[CHANNEL_COLOR] | 0xFF000000U, path->normal);
+  if (SHADING == SHADING_FLAT) return false;
+  path->throughput = is_first ? albedo : path->throughput * albedo;
+  path->bounces = is_first ? 1 : path->bounces + 1;
+  ray->cell = hit.corner + half_root_size(octree);
+  ray->offset = fma(hit.face, OFF_FACE * hit.size, hit.from_corner);
+  // On a crest the normal may lean over its cell. The way that the ray came is known to be free.
+  if (side == IN_DOUBT) ray->offset -= hit.direction * min(hit.size / max3(fabs(hit.direction)), t);
+  ray->direction = path->normal;
+  path->ray_kind = side == IN_DOUBT ? SIDE_RAY : CLEARANCE_RAY;
+  if (SHADING == SHADING_LIT && side != IN_DOUBT) {
+    ray->offset = fma(path->normal, clearance_of(tile, hit.corner, path->normal, side == SMOOTH),
+                      ray->offset);
+    path->ray_kind = CAMERA_RAY;
+  }
+  if (path->bounces <= BOUNCES_BEFORE_ROULETTE) return true;
+  const float survival = min(2 * max3(path->throughput), 1.0f);
+  if (next_pair(context, path, 4).x >= survival) return false;
+  path->throughput /= survival;
+  return true;
+}
+
+// With SHADING_LIT, a surface hides less of the sky the farther it is, and a plain sky is taken at
+// its mean over the surface, which has no noise.
+INLINE void add_sky(const RenderContext* context, float3 direction, float3 weight, float open,
+                    Path* path) {
+  const __global LightingParameters* lighting = context->lighting;
+  const float3 light =
+      weight *
+      (has_environment(lighting)
+           ? environment_light(lighting, environment_point(lighting, direction))
+           : sky_light(lighting, SHADING == SHADING_LIT ? path->normal * (2.0f / 3) : direction));
+  if (blends_occlusion(tile_of(context, path))) {
+    write_occlusion(occlusion_of(context->frames, tile_of(context, path), path->pixel), light,
+                    path->normal, open);
+  } else {
+    path->sums.xyz += light * open;
+  }
+}
+
+// Returns whether to trace the ray. One that points into the surface brings no light. On a GPU it
+// is sent all the same, and misses at once, which keeps neighbouring paths at the same kind of ray.
+INLINE bool prepare_outgoing_ray(const Path* path, Ray* ray) {
+  const bool is_outward = dot3(path->normal, ray->direction) > 0;
+  if (LANES == 1 && !is_outward) ray->earliest = NEVER;
+  return LANES == 1 || is_outward;
+}
+
+// Turns `ray` into the surface's next one. Returns false if there is none.
+INLINE bool leave_surface(const OctreeView* octree, const RenderContext* context, Path* path,
+                          Ray* ray) {
+  const __global LightingParameters* lighting = context->lighting;
+  if (path->ray_kind < SUN_RAY && max3(LIGHTING_VECTOR(lighting->sun_light)) > 0) {
+    path->ray_kind = SUN_RAY;
+    ray->direction = lighting->sun_spread > 0 ? sun_direction(lighting, next_pair(context, path, 1))
+                                              : LIGHTING_VECTOR(lighting->sun);
+    if (prepare_outgoing_ray(path, ray)) return true;
+  }
+  if (HAS_LIGHTS && path->ray_kind < LIGHT_RAY) {
+    path->ray_kind = LIGHT_RAY;
+    ray->direction = light_direction(lighting, (ray->cell - half_root_size(octree)) + ray->offset,
+                                     next_pair(context, path, 2), next_pair(context, path, 3));
+    if (prepare_outgoing_ray(path, ray)) return true;
+  }
+  if (path->ray_kind == DIFFUSE_RAY) return false;
+  path->ray_kind = DIFFUSE_RAY;
+  ray->direction = diffuse_direction(path->normal, next_pair(context, path, 0));
+  return true;
+}
+
+// After a ray along the normal, which met something at `t`. Returns true if it must be sent again.
+INLINE bool end_normal_ray(const RenderContext* context, float t, float reach, Path* path,
+                           Ray* ray) {
+  if (t >= reach || path->ray_kind == CLEARANCE_RAY) {
+    const float share = path->ray_kind == CLEARANCE_RAY ? 0.999f : 1 / SIDE_REACH_IN_CLEARANCES;
+    ray->offset = fma(ray->direction, t < reach ? t / 2 : reach * share, ray->offset);
+    return false;
+  }
+  ray->direction = path->normal = -path->normal;
+  ++path->ray_kind;
+  if (path->sample == 0 && path->bounces == 1)
+    write_normal(context->frames, tile_of(context, path), path->pixel, path->normal);
+  return true;
+}
+
+// Takes in the end of a lane's ray. Returns true if the sample has another, which is then in `ray`.
+INLINE bool end_ray(const OctreeView* octree, const RenderContext* context, const Rays* rays,
+                    const Hits* hits, u32 lane, Path* path, Ray* ray) {
+  const bool is_hit = (UINT_IN(rays->shift, lane) & HIT) != 0;
+  const float t = is_hit ? FLOAT_IN(rays->t, lane) : NEVER;
+  const float reach = FLOAT_IN(rays->reach, lane);
+  const u32 kind = SHADING < SHADING_LIT ? CAMERA_RAY : path->ray_kind;
+  if (kind != CAMERA_RAY) recall_ray(octree, rays, lane, ray);
+  ray->earliest = 0;
+  const float3 weight = kind > SUN_RAY ? mis_weight(octree, context, path, ray) : 1;
+
+  const bool sees_surfaces =
+      SHADING == SHADING_PATH ? kind == CAMERA_RAY || kind > SUN_RAY : kind == CAMERA_RAY;
+  if (is_hit && sees_surfaces) {
+    if (!meet_surface(octree, context, rays, hits, lane, weight, path, ray) && kind != LIGHT_RAY)
+      return false;
+    if (path->ray_kind == SIDE_RAY || path->ray_kind == CLEARANCE_RAY) return true;
+  } else if (kind == CAMERA_RAY) {
+    miss_centre(context, path);
+    return false;
+  } else if (kind < SUN_RAY) {
+    if (end_normal_ray(context, t, reach, path, ray)) return true;
+  } else if (kind > SUN_RAY) {
+    add_sky(context, ray->direction, weight, t < reach ? t / reach : 1, path);
+  } else if (!is_hit) {
+    const float sunward = max(dot3(path->normal, ray->direction), 0.0f);
+    path->sums.xyz += path->throughput * LIGHTING_VECTOR(context->lighting->sun_light) * sunward;
+  }
+  return leave_surface(octree, context, path, ray);
+}

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "octree/builder/input/source.h"
+#include "octree/builder/points/voxel_sample.h"
+
+namespace octavo {
+
+/// Samples in scratch space in the order of their bricks, with every kStep-th key at hand.
+struct SampleRun {
+  static constexpr u64 kStep = 256;
+
+  explicit SampleRun(ScratchSpace& space) : samples(space) {}
+
+  void append(const std::vector<VoxelSample>& more);
+  [[nodiscard]] u64 size() const { return samples.size() / sizeof(VoxelSample); }
+
+  Scratch samples;
+  std::vector<u64> keys;
+  u64 last_key = 0;
+};
+
+/// The voxels that points made, as a shape. They are one sample each, in the order of their keys.
+class VoxelList : public Shape {
+ public:
+  /// `bare_count` of them have no normal. If those are few, they take one from a neighbour: normals
+  /// are fitted brick by brick, and a surface may only graze a brick.
+  VoxelList(SampleRun voxels, u64 bare_count, const Box& bounds);
+
+  [[nodiscard]] Box bounds() const override { return bounds_; }
+  [[nodiscard]] u64 children(const Grid& grid, const Cube& cube) const override;
+  [[nodiscard]] u64 voxel_bound(const Grid& grid, const Cube& cube) const override;
+  void fill(const Grid& grid, const Cube& cube, Brick& brick) const override;
+
+ private:
+  struct Found {
+    u64 index;
+    /// Of its step. It is empty only at the end, and valid until the next call.
+    std::span<const VoxelSample> rest;
+  };
+  /// The first voxel whose key is not lower.
+  [[nodiscard]] Found find(u64 key) const;
+  [[nodiscard]] std::span<const VoxelSample> read_step(size_t step) const;
+  [[nodiscard]] u32 normal_beside(const Grid& grid, const glm::ivec3& voxel) const;
+
+  SampleRun voxels_;
+  bool borrows_normals_;
+  Box bounds_;
+  u64 serial_;  // tells lists apart in the threads' caches
+};
+
+}  // namespace octavo

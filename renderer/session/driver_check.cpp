@@ -1,0 +1,112 @@
+#include "renderer/session/driver_check.h"
+
+#include <utility>
+
+#include "octree/builder/encode/octree_writer.h"
+#include "renderer/session/frame_loop.h"
+#include "renderer/session/image.h"
+#include "renderer/session/tile_scheduler.h"
+
+namespace octavo {
+namespace {
+
+// The scene is a wall across the left half of one brick, seen straight on.
+constexpr u32 kWallColor = 0x2060C8;
+constexpr int kWallZ = 5;
+constexpr double kWallDepth = 14;
+constexpr u32 kSide = 8;  // of the picture
+// Lit and path-traced colours are estimates.
+constexpr float kColorTolerance = 24;
+
+File wall_file() {
+  const Grid grid{glm::dvec3(0), 1, glm::ivec3(Brick::kSize)};
+  Header header;
+  header.set_grid(grid);
+  header.channels = 1;
+  const auto brick = std::make_unique<Brick>(header.channels);
+  brick->start(grid, grid.root(), Brick::Paint{kWallColor, 0});
+  for (int y = 0; y < Brick::kSize; ++y) {
+    for (int x = 0; x < Brick::kSize / 2; ++x) brick->set(Brick::index_of({x, y, kWallZ}));
+  }
+  BrickRun run;
+  brick->finish(run);
+  PagePacker packer(grid.root().level, header.channels);
+  std::vector<FilledPage> pages;
+  packer.add(run, pages);
+  header.root = packer.finish(pages);
+  header.voxel_count = run.voxel_count;
+
+  File file = File::in_memory("the scene that checks the driver");
+  ScratchSpace scratch({}, kGiB);
+  OctreeWriter writer(file, header, scratch);
+  for (const FilledPage& page : pages) writer.add(StoredPage(page, header.channels));
+  writer.finish(header);
+  return file;
+}
+
+// Under a white sky alone, every shading shows the wall's own colour.
+ImageSettings settings_for_check(const ImageSettings& given) {
+  ImageSettings settings;
+  settings.size = {kSide, kSide};
+  settings.shading = given.kernel_shading();
+  settings.samples = 2;
+  settings.lod_pixels = 0;
+  settings.lighting.sky = glm::dvec3(1);
+  settings.lighting.sun_strength = 0;
+  settings.background.kind = Background::Kind::kColor;
+  settings.has_tone_map = false;
+  settings.has_depth = true;
+  settings.has_distortion = given.has_distortion;
+  return settings;
+}
+
+bool shows_wall(const Image& image) {
+  for (size_t pixel = 0; pixel < size_t{kSide} * kSide; ++pixel) {
+    const bool is_wall = pixel % kSide < kSide / 2;
+    if (!(std::abs(image.depth(pixel) - (is_wall ? kWallDepth : 0)) < 0.01)) return false;
+    // Samples of the two middle columns cross the wall's edge.
+    if (image.planes[kColorPlane].empty() || (pixel + 1) % kSide / 2 == kSide / 4) continue;
+    const Float4 error =
+        unpack_bytes(image.planes[kColorPlane][pixel]) - unpack_bytes(is_wall ? kWallColor : 0);
+    if (dot3(error, error) > kColorTolerance * kColorTolerance) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+void check_driver(const DeviceInfo& device, const Context& context, const cl::Program& program,
+                  const ImageSettings& settings, bool is_paged) {
+  const OctreeFile file(wall_file());
+  const ImageSettings own = settings_for_check(settings);
+  RenderLimits limits;
+  limits.device_bytes = RenderLimits::kMinDeviceBytes;
+  limits.host_bytes = RenderLimits::kMinHostBytes;
+  limits.mapping = is_paged ? RenderLimits::Mapping::kPaged : RenderLimits::Mapping::kResident;
+  LightingData lighting(file, own, RenderLimits::kMinHostBytes);
+  // Kernels that are built for lamps need one. This one is behind the wall, and lights nothing.
+  Lamp& lamp = lighting.parameters.lamps[lighting.parameters.lamp_count++];
+  lamp.size[0] = lamp.size[1] = lamp.size[2] = lamp.probability = lamp.probability_per_volume = 1;
+  const DevicePlan plan(device, limits, own, file.header().page_count, lighting.bytes());
+  Pool pool(context, plan, program, file);
+  FrameLoop loop(context, plan, program, lighting, pool);
+
+  Camera camera;
+  camera.target = {Brick::kSize / 2, Brick::kSize / 2, kWallZ + 1};
+  camera.eye = camera.target + glm::dvec3(0, 0, kWallDepth);
+  std::optional region = FrameRegion{0, camera};
+  const RegionSource next_region = [&] { return std::exchange(region, std::nullopt); };
+  TileScheduler scheduler(file.header(), own, next_region);
+  Image image;
+  Reporter silent;
+  LoopStats unused;
+  loop.run([&] { return scheduler.next(plan.tile_size); },
+           [&](const TilePixels& tile) { image.paste(tile); }, silent, unused);
+  if (shows_wall(image)) return;
+  throw Error(
+      "the OpenCL driver of {} ({} {}) draws a known scene wrongly: update it, or choose another "
+      "device with --device",
+      device.name, device.platform, device.driver);
+}
+
+}  // namespace octavo

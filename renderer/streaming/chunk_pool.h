@@ -1,0 +1,26 @@
+#pragma once
+
+#include "renderer/device/context.h"
+#include "renderer/session/plan.h"
+
+namespace octavo {
+
+/// One array of page slots, spread over as many buffers as the allocation cap demands.
+class ChunkPool {
+ public:
+  ChunkPool(const Context& context, const DevicePlan& plan);
+
+  /// Enqueues a copy of whole pages to the slots from `first_slot` on. `words` must stay as it is
+  /// until the queue has got past it.
+  void write(u64 first_slot, std::span<const u64> words) const;
+
+  /// Sets a kernel's first MAX_CHUNKS arguments.
+  void bind(cl::Kernel& kernel) const;
+
+ private:
+  const Context& context_;
+  u64 chunk_bytes_;
+  std::vector<cl::Buffer> chunks_;
+};
+
+}  // namespace octavo
