@@ -114,9 +114,11 @@ TEST_F(Batch, ColmapsLensesAreHonouredAndWrittenBackAsColmapReadsThem) {
   expect_reprojection(second, {folder_ / "out", transforms, 0});
 
   std::filesystem::create_directory(folder_ / "rewritten");
-  EXPECT_THAT(
-      output_of("colmap model_analyzer --path out/sparse/0"),
-      testing::ContainsRegex("Cameras: 2\nImages: 2\nRegistered images: 2\nPoints: 2[0-9]{4}"));
+  // Newer versions print it as a log.
+  const Outcome analysis = run(folder_, "colmap model_analyzer --path out/sparse/0");
+  EXPECT_THAT(analysis.out + analysis.err,
+              testing::ContainsRegex(
+                  "Cameras: 2\n.*Images: 2\n.*Registered images: 2\n.*Points: 2[0-9]{4}"));
   std::filesystem::create_directory(folder_ / "binary");
   for (const char* rest : {"rewritten --output_type TXT", "binary --output_type BIN"})
     output_of(std::string("colmap model_converter --input_path out/sparse/0 --output_path ") +

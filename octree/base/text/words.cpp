@@ -17,8 +17,9 @@ std::optional<double> take_number(std::string_view& text, bool may_be_any) {
   const auto [after, failure] =
       fast_float::from_chars(text.data() + (text.front() == '+' ? 1 : 0), end, value);
   const auto length = static_cast<size_t>(after - text.data());
+  // A number past a double's range is read as 0 or infinity, which newer versions also report.
   const bool is_whole_word =
-      failure == std::errc() && (after == end || is_blank(*after) || *after == '#');
+      failure != std::errc::invalid_argument && (after == end || is_blank(*after) || *after == '#');
   const bool is_nan = is_whole_word && after != end && *after == '#' && is_in_nan(text, length);
   if (is_whole_word && !is_nan && (may_be_any || std::isfinite(value))) {
     text.remove_prefix(length);
