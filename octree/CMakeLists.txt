@@ -16,6 +16,7 @@ add_library(octavo_octree STATIC
   base/io/scratch.cpp
   base/io/workers.cpp
   base/text/json.cpp
+  base/text/nearest_word.cpp
   base/text/text_blocks.cpp
   base/text/words.cpp
   base/units.cpp

@@ -15,8 +15,13 @@ add_library(octavo_renderer STATIC
   batch/frame_writer.cpp
   batch/layouts.cpp
   batch/shard.cpp
-  device/context.cpp
+  device/buffers.cpp
+  device/device.cpp
   device/discovery.cpp
+  device/queue.cpp
+  jobs/batch_job.cpp
+  jobs/drawing.cpp
+  jobs/render_job.cpp
   output/aov_file.cpp
   output/exr_encoder.cpp
   output/frame_files.cpp
@@ -24,19 +29,20 @@ add_library(octavo_renderer STATIC
   output/npy_encoder.cpp
   output/row_png_encoder.cpp
   output/stb_encoder.cpp
+  session/device_state.cpp
   session/driver_check.cpp
   session/environment.cpp
+  session/film.cpp
   session/frame_loop.cpp
   session/image.cpp
   session/lamps.cpp
   session/lighting_data.cpp
   session/plan.cpp
+  session/query_loop.cpp
   session/ray_setup.cpp
-  session/renderer.cpp
   session/session.cpp
   session/tile_scheduler.cpp
   session/tile_slots.cpp
-  session/tiles.cpp
   streaming/chunk_pool.cpp
   streaming/page_loader.cpp
   streaming/page_table.cpp

@@ -10,6 +10,7 @@ add_library(octavo_scenes STATIC
   importers/common/indexed_mesh.cpp
   importers/common/instanced_meshes.cpp
   importers/common/mesh_normals.cpp
+  importers/common/moved_source.cpp
   importers/common/point_list.cpp
   importers/common/regrouped_array.cpp
   importers/common/triangulate.cpp
@@ -42,9 +43,15 @@ add_library(octavo_scenes STATIC
   importers/vox/vox.cpp
   importers/vox/vox_scene.cpp
   inputs.cpp
+  placement.cpp
   procedural/sponge.cpp
   procedural/terrain.cpp
-  procedural/terrain_field.cpp)
+  procedural/terrain_field.cpp
+  scene.cpp
+  settings/kinds.cpp
+  settings/scene_file.cpp
+  settings/table.cpp
+  settings/values.cpp)
 target_link_libraries(octavo_scenes
   PUBLIC octavo_octree
   PRIVATE FastFloat::fast_float meshoptimizer::meshoptimizer draco::draco

@@ -57,8 +57,8 @@ std::unique_ptr<Source> open_input(const std::string& input, const BuildRequest&
     throw Error("{} is in no format that Octavo reads: names end in{}", file.name(), extensions);
   }
   if (file.size() == 0) throw NoGeometry("{} is empty", file.name());
-  return open == open_point_text ? open_point_table(input, request.columns, workspace)
-                                 : open(input, workspace);
+  if (open != open_point_text || !request.columns) return open(input, workspace);
+  return open_point_table(input, PointColumns::listed(*request.columns), workspace);
 }
 
 // Inputs may each need a larger cap for their own reasons. The refusal that counts is the one that
@@ -73,9 +73,9 @@ class CapCheck {
     }
   }
   // For sources that will not reach the builder, which otherwise checks that.
-  void check_textures(const Sources& sources, const MemoryPlan& plan) {
-    for (const auto& source : sources) {
-      const std::vector<Material> materials = source->materials();
+  void check_textures(std::span<const OpenInput> inputs, const MemoryPlan& plan) {
+    for (const OpenInput& open : inputs) {
+      const std::vector<Material> materials = open.source->materials();
       run([&] { expect_room_for_textures(materials, std::vector(materials.size(), true), plan); });
     }
   }
@@ -104,7 +104,7 @@ Workspace workspace_for(const BuildRequest& request, const Path& directory, Repo
 
 Header build(const BuildRequest& request, Sources own, Workspace& workspace, const File& file,
              const Path& directory, const InputCheck& check_inputs) {
-  check_inputs(std::vector<Path>(request.inputs.begin(), request.inputs.end()));
+  for (const Input& input : request.inputs) check_inputs(std::array{Path(input.name)});
   check_inputs(request.other_inputs);
   const SourceSet sources = open_inputs(request, workspace, std::move(own));
   check_inputs(sources.files());
@@ -114,32 +114,35 @@ Header build(const BuildRequest& request, Sources own, Workspace& workspace, con
 }  // namespace
 
 SourceSet open_inputs(const BuildRequest& request, Workspace& workspace, Sources own) {
-  Sources sources;
+  std::vector<OpenInput> inputs;
   const MemoryPlan& plan = workspace.plan;
   CapCheck cap;
   u64 material_count = 0;
-  const auto add = [&](std::unique_ptr<Source> source) {
+  const auto add = [&](const Input& input, std::unique_ptr<Source> source) {
     if (source->block_count() > 0) material_count += source->materials().size();
-    Source& added = *sources.emplace_back(std::move(source));
+    const auto importer = importer_for(input.name);
+    inputs.push_back({input, std::move(source), importer == open_gltf || importer == open_vox});
+    Source& added = *inputs.back().source;
     plan.expect_room_for_materials(material_count, "the model");
     if (!cap.has_failed())
       added.prepare(workspace, request.options.attributes == Attributes::kColorAndNormal);
   };
   Tally empty;
   with_threads(plan.threads, [&] {
-    for (const std::string& input : request.inputs) {
+    for (const Input& input : request.inputs) {
       try {
-        cap.run([&] { add(open_input(input, request, workspace)); });
+        cap.run([&] { add(input, open_input(input.name, request, workspace)); });
       } catch (const NoGeometry& cause) {
         empty.add(cause.what());
       }
-      if (cap.has_failed()) cap.check_textures(std::exchange(sources, {}), plan);
+      if (cap.has_failed()) cap.check_textures(std::exchange(inputs, {}), plan);
     }
     cap.throw_if_failed();
-    for (auto& source : own) add(std::move(source));
+    for (auto& source : own) add(std::string(), std::move(source));
   });
-  if (sources.empty()) throw Error("{}", empty.count > 0 ? empty.first : "there is no input");
+  if (inputs.empty()) throw Error("{}", empty.count > 0 ? empty.first : "there is no input");
   empty.report(workspace.reporter, "inputs", "left out");
+  Sources sources = place_inputs(std::move(inputs), request.options.up_axis, workspace.reporter);
   const bool is_kept = keeps_voxels(sources, request.options);
   for (auto& source : sources) {
     if (source->voxel_size() && !is_kept) source = as_cubes(std::move(source));

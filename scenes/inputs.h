@@ -5,15 +5,15 @@
 
 #include "octree/base/io/output_file.h"
 #include "octree/builder/builder.h"
-#include "scenes/importers/point_text/point_columns.h"
+#include "scenes/placement.h"
 
 namespace octavo {
 
 /// All that `octavo build` is told, apart from its output.
 struct BuildRequest {
-  std::vector<std::string> inputs;  // paths, or names such as builtin:terrain
+  std::vector<Input> inputs;
   BuildOptions options;
-  std::optional<PointColumns> columns;  // of those that are tables of points
+  std::optional<std::string> columns;  // of those that are tables of points
   std::optional<u64> memory_bytes;
   std::optional<unsigned> threads;
   std::vector<Path> other_inputs;      // such as a scene file: no output may replace them either

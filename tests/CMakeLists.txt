@@ -36,10 +36,12 @@ target_link_libraries(octree_test PRIVATE
   PkgConfig::octavo_libtiff-4 PkgConfig::octavo_libwebp PkgConfig::octavo_spng)
 add_test_program(scenes
   builtin_test.cpp cameras_test.cpp formats_test.cpp gltf_compression_test.cpp gltf_test.cpp
-  obj_test.cpp placement_test.cpp point_text_test.cpp triangulate_test.cpp)
+  obj_test.cpp placed_inputs_test.cpp placement_test.cpp point_text_test.cpp settings_test.cpp
+  triangulate_test.cpp)
 add_test_program(renderer
   api_test.cpp batch_test.cpp cli_test.cpp device_test.cpp images_test.cpp lighting_test.cpp
-  mapping_test.cpp scene_file_test.cpp shading_test.cpp streaming_test.cpp traversal_test.cpp)
+  mapping_test.cpp scene_file_test.cpp session_test.cpp shading_test.cpp streaming_test.cpp
+  traversal_test.cpp)
 target_link_libraries(renderer_test PRIVATE octavo::octavo)
 add_test_program(version1 version1_test.cpp)
 add_test_program(faults faults_test.cpp)

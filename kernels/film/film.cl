@@ -42,6 +42,11 @@ INLINE Sums earlier_sums(__global u32* frames, const __constant Tile* tile, u32 
   return *(__global Sums*)place_in_plane(frames, tile, tile->earlier_sums_plane, pixel, 4);
 }
 
+INLINE void write_film(__global u32* frames, const __constant Tile* tile, u32 pixel, Sums sums) {
+  if (tile->film_plane != NO_PLANE)
+    *(__global Sums*)place_in_plane(frames, tile, tile->film_plane, pixel, 4) = sums;
+}
+
 INLINE float3 displayed(const __global LightingParameters* lighting, float3 light) {
   light *= lighting->exposure;
   return SHADING != SHADING_FLAT && lighting->has_tone_map ? tone_mapped(light) : light;

@@ -55,10 +55,7 @@ INLINE float blended_openness(__global u32* frames, const __constant Tile* tile,
 }
 
 #if SHADING == SHADING_LIT
-__kernel void blend_occlusion(const __constant Tile* tiles,
-                              const __global LightingParameters* restrict lighting,
-                              __global u32* frames, const u32 first_slot, const u32 slot_count,
-                              const u32 pixels_per_slot) {
+__kernel void blend_occlusion(PARAMETERS(BLEND_ARGUMENTS)) {
   const u32 slot = item_index() / pixels_per_slot;
   if (slot >= slot_count) return;
   const __constant Tile* tile = &tiles[first_slot + slot];

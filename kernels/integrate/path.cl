@@ -1,9 +1,10 @@
 // The rays of one sample. Each surface that it meets sends one to the sun, perhaps one to a lamp or
-// the environment map, and one in a diffuse direction. With SHADING_PATH that one leads to the next
+// the environment map, and one that its BSDF picks. With SHADING_PATH that one leads to the next
 // surface; with SHADING_LIT it only finds how much of the sky is hidden nearby.
 #pragma once
 
 #include "kernels/film/occlusion.cl"
+#include "kernels/shade/bsdf.cl"
 #include "kernels/shade/surface.cl"
 
 #define CAMERA_RAY 0U
@@ -16,7 +17,7 @@
 #define CLEARANCE_RAY 3U
 #define SUN_RAY 4U
 #define LIGHT_RAY 5U
-#define DIFFUSE_RAY 6U
+#define BSDF_RAY 6U
 
 #define PAIRS_PER_BOUNCE 5U
 #define BOUNCES_BEFORE_ROULETTE 2U
@@ -25,7 +26,7 @@
 typedef struct {
   Sums sums;
   float3 throughput;  // with the colour of the last surface
-  float3 normal;      // of that surface
+  Bsdf bsdf;          // of that surface
   float earliest;     // from the block's beam
   u32 pixel;
   u32 sample;
@@ -46,7 +47,7 @@ INLINE const __constant Tile* tile_of(const RenderContext* context, const Path* 
 }
 
 INLINE void make_camera_ray(const __constant Tile* tile, Path* path, Ray* ray) {
-  const float2 within = SHADING == SHADING_NONE ? 0.5f : point_in_pixel(tile, path->sample);
+  const float2 within = SHADING == SHADING_NONE ? 0.5f : point_in_pixel(path->sample);
   const float2 point = image_point(tile, point_of(path->pixel), within);
   ray->cell = load3(tile->origin_cell);
   ray->offset = camera_offset(tile, point);
@@ -59,13 +60,13 @@ INLINE void make_camera_ray(const __constant Tile* tile, Path* path, Ray* ray) {
 // How far the path's ray needs to look.
 INLINE float reach_of(const OctreeView* octree, const RenderContext* context, const Path* path,
                       const Rays* rays, u32 lane) {
-  if (SHADING == SHADING_LIT && path->ray_kind == DIFFUSE_RAY)
+  if (SHADING == SHADING_LIT && path->ray_kind == BSDF_RAY)
     return context->lighting->occlusion_radius;
   if (path->ray_kind == CAMERA_RAY || path->ray_kind > CLEARANCE_RAY) return NEVER;
   const float3 origin =
       from_root_centre(octree, vector_in(rays->signs, lane), vector_in(rays->cell, lane));
   return (path->ray_kind == CLEARANCE_RAY ? 1 : SIDE_REACH_IN_CLEARANCES) *
-         clearance_of(tile_of(context, path), origin, path->normal,
+         clearance_of(tile_of(context, path), origin, path->bsdf.normal,
                       octree->parameters.channels > CHANNEL_NORMAL);
 }
 
@@ -85,16 +86,15 @@ INLINE float2 next_pair(const RenderContext* context, const Path* path, u32 pair
   return sample_pair(&sampler, (path->bounces - 1) * PAIRS_PER_BOUNCE + pair);
 }
 
-// Light rays and diffuse rays find the same light. Each counts by its share of the chance that
+// Light rays and BSDF rays find the same light. Each counts by its share of the chance that
 // either takes its direction (Veach's balance heuristic).
 INLINE float3 mis_weight(const OctreeView* octree, const RenderContext* context, const Path* path,
                          const Ray* ray) {
   if (!HAS_LIGHTS) return path->throughput;
-  const float diffuse = dot3(path->normal, ray->direction) * (1 / PI);
-  if (diffuse <= 0) return 0;
+  const float pdf = bsdf_pdf(&path->bsdf, ray->direction);
+  if (pdf <= 0) return 0;
   const float3 origin = (ray->cell - half_root_size(octree)) + ray->offset;
-  return path->throughput *
-         (diffuse / (diffuse + light_pdf(context->lighting, origin, ray->direction)));
+  return path->throughput * (pdf / (pdf + light_pdf(context->lighting, origin, ray->direction)));
 }
 
 // Adds the light that a hit emits, and makes it the path's surface. Returns false if the sample
@@ -128,10 +128,10 @@ INLINE bool meet_surface(const OctreeView* octree, const RenderContext* context,
     return false;
 
   const SurfaceHit hit = surface_hit_of(octree, rays, hits, lane);
-  const Side side = find_normal(&hit, &attributes, &path->normal);
+  const Side side = find_normal(&hit, &attributes, &path->bsdf.normal);
   if (is_centre)
     write_gbuffer(context->frames, tile, path->pixel,
-                  attributes.values[CHANNEL_COLOR] | 0xFF000000U, path->normal);
+                  attributes.values[CHANNEL_COLOR] | 0xFF000000U, path->bsdf.normal);
   if (SHADING == SHADING_FLAT) return false;
   path->throughput = is_first ? albedo : path->throughput * albedo;
   path->bounces = is_first ? 1 : path->bounces + 1;
@@ -139,11 +139,12 @@ INLINE bool meet_surface(const OctreeView* octree, const RenderContext* context,
   ray->offset = fma(hit.face, OFF_FACE * hit.size, hit.from_corner);
   // On a crest the normal may lean over its cell. The way that the ray came is known to be free.
   if (side == IN_DOUBT) ray->offset -= hit.direction * min(hit.size / max3(fabs(hit.direction)), t);
-  ray->direction = path->normal;
+  ray->direction = path->bsdf.normal;
   path->ray_kind = side == IN_DOUBT ? SIDE_RAY : CLEARANCE_RAY;
   if (SHADING == SHADING_LIT && side != IN_DOUBT) {
-    ray->offset = fma(path->normal, clearance_of(tile, hit.corner, path->normal, side == SMOOTH),
-                      ray->offset);
+    ray->offset =
+        fma(path->bsdf.normal, clearance_of(tile, hit.corner, path->bsdf.normal, side == SMOOTH),
+            ray->offset);
     path->ray_kind = CAMERA_RAY;
   }
   if (path->bounces <= BOUNCES_BEFORE_ROULETTE) return true;
@@ -159,13 +160,13 @@ INLINE void add_sky(const RenderContext* context, float3 direction, float3 weigh
                     Path* path) {
   const __global LightingParameters* lighting = context->lighting;
   const float3 light =
-      weight *
-      (has_environment(lighting)
-           ? environment_light(lighting, environment_point(lighting, direction))
-           : sky_light(lighting, SHADING == SHADING_LIT ? path->normal * (2.0f / 3) : direction));
+      weight * (has_environment(lighting)
+                    ? environment_light(lighting, environment_point(lighting, direction))
+                    : sky_light(lighting, SHADING == SHADING_LIT ? path->bsdf.normal * (2.0f / 3)
+                                                                 : direction));
   if (blends_occlusion(tile_of(context, path))) {
     write_occlusion(occlusion_of(context->frames, tile_of(context, path), path->pixel), light,
-                    path->normal, open);
+                    path->bsdf.normal, open);
   } else {
     path->sums.xyz += light * open;
   }
@@ -174,7 +175,7 @@ INLINE void add_sky(const RenderContext* context, float3 direction, float3 weigh
 // Returns whether to trace the ray. One that points into the surface brings no light. On a GPU it
 // is sent all the same, and misses at once, which keeps neighbouring paths at the same kind of ray.
 INLINE bool prepare_outgoing_ray(const Path* path, Ray* ray) {
-  const bool is_outward = dot3(path->normal, ray->direction) > 0;
+  const bool is_outward = bsdf_accepts(&path->bsdf, ray->direction);
   if (LANES == 1 && !is_outward) ray->earliest = NEVER;
   return LANES == 1 || is_outward;
 }
@@ -195,9 +196,9 @@ INLINE bool leave_surface(const OctreeView* octree, const RenderContext* context
                                      next_pair(context, path, 2), next_pair(context, path, 3));
     if (prepare_outgoing_ray(path, ray)) return true;
   }
-  if (path->ray_kind == DIFFUSE_RAY) return false;
-  path->ray_kind = DIFFUSE_RAY;
-  ray->direction = diffuse_direction(path->normal, next_pair(context, path, 0));
+  if (path->ray_kind == BSDF_RAY) return false;
+  path->ray_kind = BSDF_RAY;
+  ray->direction = sample_bsdf(&path->bsdf, next_pair(context, path, 0));
   return true;
 }
 
@@ -209,10 +210,10 @@ INLINE bool end_normal_ray(const RenderContext* context, float t, float reach, P
     ray->offset = fma(ray->direction, t < reach ? t / 2 : reach * share, ray->offset);
     return false;
   }
-  ray->direction = path->normal = -path->normal;
+  ray->direction = path->bsdf.normal = -path->bsdf.normal;
   ++path->ray_kind;
   if (path->sample == 0 && path->bounces == 1)
-    write_normal(context->frames, tile_of(context, path), path->pixel, path->normal);
+    write_normal(context->frames, tile_of(context, path), path->pixel, path->bsdf.normal);
   return true;
 }
 
@@ -241,7 +242,7 @@ INLINE bool end_ray(const OctreeView* octree, const RenderContext* context, cons
   } else if (kind > SUN_RAY) {
     add_sky(context, ray->direction, weight, t < reach ? t / reach : 1, path);
   } else if (!is_hit) {
-    const float sunward = max(dot3(path->normal, ray->direction), 0.0f);
+    const float sunward = evaluate_bsdf(&path->bsdf, ray->direction);
     path->sums.xyz += path->throughput * LIGHTING_VECTOR(context->lighting->sun_light) * sunward;
   }
   return leave_surface(octree, context, path, ray);

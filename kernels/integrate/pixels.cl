@@ -8,8 +8,8 @@ typedef struct {
   RenderContext context;
   const Round* round;
   const __global BlockStart* starts;
-  const __global SavedPaths* resumed;
-  __global SavedPaths* suspended;
+  const __global u32* resumed;
+  __global u32* suspended;
   Stacks stacks;
   Tasks tasks;
   u32 first_pixel_task;
@@ -21,6 +21,7 @@ INLINE void end_pixel(const RenderContext* context, const Path* path) {
   if (tile->end_sample < tile->samples || blends_occlusion(tile)) {
     *sums_of(context->frames, tile, path->pixel) = path->sums;
   } else {
+    write_film(context->frames, tile, path->pixel, path->sums);
     write_color(context->frames, tile, context->lighting, path->pixel, path->sums);
   }
 }

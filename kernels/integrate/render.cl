@@ -11,8 +11,8 @@
 // On a GPU, shading a few lanes costs as much as shading all, so they wait for each other.
 #define RENDER_TURNS (LANES > 1 && SHADING >= SHADING_LIT ? TURNS_BETWEEN_REFILLS : UNTIL_ALL_END)
 
-__kernel void trace_beams(OCTREE_PARAMETERS, const Round round, const __constant Tile* tiles,
-                          __global BlockCounts* listed, __global BlockStart* starts) {
+#if !QUERIES
+__kernel void trace_beams(OCTREE_PARAMETERS, PARAMETERS(BEAM_ARGUMENTS)) {
   // A page that only beams visit is not worth keeping.
   OPEN_OCTREE(round.number, false);
   if (item_index() >= round.block_count) return;
@@ -23,8 +23,10 @@ __kernel void trace_beams(OCTREE_PARAMETERS, const Round round, const __constant
   const Beam beam = make_beam(&octree, tile, corner);
   u32 effort = 0;
   const bool has_beam = tile->has_beams && corner.y < tile->size[1];
-  const BlockStart start = {has_beam ? trace_beam(&octree, tile, &beam, &effort) : 0,
-                            pack_pixel(slot, corner)};
+  BlockStart start = {has_beam ? trace_beam(&octree, tile, &beam, &effort) : 0,
+                      pack_pixel(slot, corner)};
+  // A pass without samples only develops the film again.
+  if (tile->first_sample == tile->end_sample) start.earliest = NEVER;
   if (effort > HARD_BEAM_EFFORT && start.earliest != NEVER) {
     starts[atomic_inc(&listed->hard)] = start;
   } else {
@@ -32,10 +34,7 @@ __kernel void trace_beams(OCTREE_PARAMETERS, const Round round, const __constant
   }
 }
 
-__kernel void render(OCTREE_PARAMETERS, const Round round, const __constant Tile* tiles,
-                     __global BlockCounts* listed, const __global BlockStart* restrict starts,
-                     const __global LightingParameters* restrict lighting, __global u32* frames,
-                     const __global SavedPaths* resumed, __global SavedPaths* suspended) {
+__kernel void render(OCTREE_PARAMETERS, PARAMETERS(RENDER_ARGUMENTS)) {
   const u32 first_pixel_task = PAGED ? (round.resumed_paths + BLOCK_PIXELS - 1) & -BLOCK_PIXELS : 0;
   SHARE_TASKS(&listed->runs_taken, first_pixel_task + round.block_count * BLOCK_PIXELS);
   OPEN_OCTREE_FOR_RAYS(round.number, true);
@@ -54,3 +53,4 @@ __kernel void render(OCTREE_PARAMETERS, const Round round, const __constant Tile
     trace(&octree, launch.stacks, RENDER_TURNS, &rays, &hits);
   }
 }
+#endif

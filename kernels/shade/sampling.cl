@@ -1,7 +1,8 @@
 // Where a pixel's samples go. All depends on the pixel's place in its frame and on the seed alone.
 //
-// The samples of each pair of dimensions form a lattice: evenly spaced in one, and by the golden
-// ratio in the other. Each pixel shifts it, and for each pair takes its points in another order.
+// The samples of each pair of dimensions form an extensible rank-1 lattice (Hickernell and others,
+// 2000): the first 2^k are a whole lattice for every k, so no sample depends on how many follow it.
+// Each pixel shifts the lattice, and for each pair takes its points in another order.
 #pragma once
 
 #include "kernels/traverse/geometry.cl"
@@ -15,27 +16,33 @@ INLINE u32 mixed(u32 x) {
   return x ^ x >> 16;
 }
 
-INLINE float2 lattice_point(const __constant Tile* tile, u32 index, uint2 shift) {
-  const uint2 turns = (uint2)(tile->sample_spacing, 0x9E3779B9U) * index + shift;
-  return convert_float2(turns >> 8) * 0x1p-24f;
+// Of all generators, it has the widest least spacing over the lattices of 8 to 16,384 points.
+#define LATTICE_GENERATOR 1555U
+
+// The sample's bits mirrored about the binary point, in 2^-32ths. Multiplying spreads a byte over
+// copies, the masks pick one bit of each, and the last product gathers them in reverse.
+INLINE u32 reversed_byte(u32 byte) {
+  return (((byte * 0x0802U & 0x22110U) | (byte * 0x8020U & 0x88440U)) * 0x10101U >> 16) & 255;
+}
+INLINE u32 radical_inverse(u32 sample) {
+  return reversed_byte(sample & 255) << 24 | reversed_byte(sample >> 8) << 16;
 }
 
-// The first sample is the pixel's centre.
-INLINE float2 point_in_pixel(const __constant Tile* tile, u32 sample) {
-  return lattice_point(tile, sample, (uint2)(0x80000000U));
+INLINE float2 fractions_of(uint2 turns) { return convert_float2(turns >> 8) * 0x1p-24f; }
+
+// The first sample is the pixel's centre. A lattice from there would put others on its edges, so
+// these step by the roots of 1/2 and 2/3, which cover an edge at any angle about as evenly.
+INLINE float2 point_in_pixel(u32 sample) {
+  return fractions_of((uint2)(0xB504F334U, 0xD105EB80U) * sample + 0x80000000U);
 }
 
-// A permutation of the numbers below `count`. Each step permutes those below a power of two, and
-// is repeated until it lands on one of ours (Kensler, "Correlated Multi-Jittered Sampling", 2013).
-INLINE u32 shuffled(u32 index, u32 count, u32 key) {
-  const u32 bits = 32 - clz(count - 1);
-  const u32 mask = (1U << bits) - 1;
-  do {
-    index = ((index ^ key) * 0x2C1B3C6DU + (key >> 12)) & mask;
-    index = ((index ^ index >> (bits + 1) / 2) * (key >> 19 | 1)) & mask;
-    index ^= index >> (bits + 1) / 2;
-  } while (index >= count);
-  return index;
+// A permutation in which each bit depends only on those below it, and 0 stays 0. So it keeps every
+// lattice whole, and changes only the order of its points (after Laine and Karras, 2011).
+INLINE u32 shuffled(u32 fraction, u32 key) {
+  fraction *= key | 1;
+  fraction ^= fraction * (key >> 8 & ~1U);
+  fraction *= key >> 16 | 1;
+  return fraction ^ fraction * (key >> 22 & ~1U);
 }
 
 typedef struct {
@@ -61,7 +68,8 @@ INLINE float2 sample_pair(const Sampler* sampler, u32 pair) {
         (in_square.x * 7 + in_square.y * OCCLUSION_SIDE) % (OCCLUSION_SIDE * OCCLUSION_SIDE);
     shift = (uint2)(0x10000000U, 0x9E3779B9U) * index + (uint2)(0x8000000U, frame_key);
   }
-  return lattice_point(tile, shuffled(sampler->sample, tile->samples, key), shift);
+  return fractions_of(
+      (uint2)(1, LATTICE_GENERATOR) * shuffled(radical_inverse(sampler->sample), key) + shift);
 }
 
 // The cosine and sine of a fraction of a turn, within 0.0002: sincos() costs a CPU as much as a
@@ -79,8 +87,3 @@ INLINE float3 on_sphere(float2 random) {
 }
 
 INLINE float3 unit(float3 v) { return v * rsqrt(dot3(v, v)); }
-
-// With a density of cosine / PI. The sphere is a little small, so that the sum is never zero.
-INLINE float3 diffuse_direction(float3 normal, float2 random) {
-  return unit(fma(on_sphere(random), 0.999f, normal));
-}

@@ -49,9 +49,9 @@ OCTAVO_FUNCTION u32 table_home(OctreeParameters parameters, u32 page) {
   return (u32)((u64)(page * parameters.table_multiplier) * parameters.table_entries >> 32);
 }
 
-// The frame buffer holds planes of whole tiles: colours, depths, sums of samples, and surfaces. A
-// surface is two words: the voxel's colour with an alpha of 255, or 0; and the normal's components
-// plus 1, times NORMAL_STEPS.
+// The frame buffer holds planes of whole tiles: colours, depths, the G-buffer, and sums of samples.
+// A pixel of the G-buffer is two words: the voxel's colour with an alpha of 255, or 0; and the
+// normal's components plus 1, times NORMAL_STEPS.
 #define NO_PLANE 0xFFFFFFFFU
 #define NORMAL_BITS 10U
 #define NORMAL_STEPS 511
@@ -88,6 +88,7 @@ OCTAVO_STRUCT(Tile) {
   u32 color_plane;  // where each starts, in words
   u32 depth_plane;
   u32 gbuffer_plane;
+  u32 film_plane;  // the sums of all samples, for a film that will get more
   // Many samples are taken in passes, which keeps launches short. A pass may draw a pixel twice, so
   // it does not overwrite the sums that it starts from.
   u32 earlier_sums_plane;
@@ -95,7 +96,6 @@ OCTAVO_STRUCT(Tile) {
   u32 first_sample;
   u32 end_sample;
   u32 samples;
-  u32 sample_spacing;  // 2^32 / samples
   u32 seed;
   Distortion distortion;
   u32 has_beams;
@@ -141,7 +141,32 @@ OCTAVO_STRUCT(Feedback) {
 };
 
 #define UPLOAD_ITEMS_PER_PAGE (PAGE_WORDS / 8)
-#define PATH_BYTES 144U
+
+// A ray that waits for a page. It holds global indices only, so pages may move meanwhile.
+OCTAVO_STRUCT(SavedRay) {
+  float cell[3];
+  float rate[3];
+  float time_at_cell[3];
+  float lagging_velocity[3];
+  float lagging_offset[3];
+  float position[3];
+  float t;
+  u32 mask[2];
+  u32 link_and_slab[2];
+  u32 shift;
+};
+
+// All that a pixel needs to go on in a later launch.
+OCTAVO_STRUCT(SavedPath) {
+  SavedRay ray;
+  float earliest;
+  u32 pixel;
+  u32 counters;  // the sample, the bounces and the kind of ray
+  float sums[4];
+  // Flat shading and depth need no more.
+  float throughput[3];
+  float normal[3];
+};
 
 // A ray of a query starts at cell + offset. No component of its direction passes 1.
 OCTAVO_STRUCT(RayQuery) {
@@ -150,8 +175,10 @@ OCTAVO_STRUCT(RayQuery) {
   float direction[3];
 };
 
+#define ANSWER_MISSED (-1.0F)
+#define ANSWER_WAITING (-2.0F)
 OCTAVO_STRUCT(RayAnswer) {
-  float t;       // negative for a miss
+  float t;       // or one of the two above
   u32 voxel[3];  // the axis of the face that was entered is in the top two bits of the first
 };
 

@@ -2,7 +2,7 @@
 // parameter for each chunk: CHUNK_PARAMETERS and STORE_CHUNKS(table, count).
 #pragma once
 
-#include "kernels/shared/launch.h"
+#include "kernels/shared/arguments.h"
 #include "kernels/traverse/prelude.cl"
 
 typedef __global u64* Chunk;
@@ -22,14 +22,12 @@ typedef struct {
 
 // Declares `octree` at the top of a kernel.
 #if PAGED
-#define OCTREE_PARAMETERS                                                            \
-  CHUNK_PARAMETERS, const OctreeParameters parameters, __local ulong2 *local_memory, \
-      __global TableEntry *table, __global u32 *slot_used_in_round, __global Feedback *feedback
+#define OCTREE_PARAMETERS \
+  CHUNK_PARAMETERS, PARAMETERS(OCTREE_ARGUMENTS), PARAMETERS(PAGING_ARGUMENTS)
 #define PAGING_FIELDS(round_number, marks_use) \
   , table, slot_used_in_round, feedback, round_number, marks_use
 #else
-#define OCTREE_PARAMETERS \
-  CHUNK_PARAMETERS, const OctreeParameters parameters, __local ulong2 *local_memory
+#define OCTREE_PARAMETERS CHUNK_PARAMETERS, PARAMETERS(OCTREE_ARGUMENTS)
 #define PAGING_FIELDS(round_number, marks_use)
 #endif
 #define OPEN_OCTREE_FOR(has_company, round_number, marks_use) \

@@ -4,6 +4,7 @@
 //   HAS_LOD     whether cells above the leaves may be drawn as leaves
 //   HAS_LIGHTS  whether there are lamps or an environment map
 //   HAS_LENS    whether cameras have distortion
+//   QUERIES     whether it answers rays that the caller gives, in place of drawing
 //   LANES       the rays of a work-item: 1, or 16 with one work-item in each group
 #pragma once
 

@@ -6,8 +6,7 @@
 
 #if PAGED
 // UPLOAD_ITEMS_PER_PAGE work-items copy each page from the staging buffer to its slot of the pool.
-__kernel void upload_pages(OCTREE_PARAMETERS, const __global ulong8* staged,
-                           const __global u32* slots, const u32 page_count) {
+__kernel void upload_pages(OCTREE_PARAMETERS, PARAMETERS(UPLOAD_ARGUMENTS)) {
   OPEN_OCTREE(0, false);
   const u32 index = item_index();
   if (index / UPLOAD_ITEMS_PER_PAGE >= page_count) return;

@@ -104,9 +104,10 @@ Estimate::Estimate(const SourceSet& sources, std::span<const Shape* const> shape
 double expect_scratch_space(u64 bytes, const ScratchSpace& scratch) {
   const auto on_disk = static_cast<double>(bytes - std::min(bytes, scratch.ram_bytes()));
   if (on_disk > 0 && on_disk > free_bytes(scratch.directory())) {
-    throw Error("sorting the input needs {} in {}, which has {} free: choose another --temp-dir",
-                format_estimate(on_disk), scratch.directory().string(),
-                format_estimate(free_bytes(scratch.directory())));
+    throw SystemFailure(
+        "sorting the input needs {} in {}, which has {} free: choose another --temp-dir",
+        format_estimate(on_disk), scratch.directory().string(),
+        format_estimate(free_bytes(scratch.directory())));
   }
   return on_disk;
 }
@@ -279,7 +280,7 @@ void Estimate::expect_disk_space(const Path& output_directory, ScratchSpace& scr
   if (bytes * kCertainShare < room) return;
   // A surface grows with the square of the resolution. Coarser voxels compress somewhat worse.
   const double fitting = largest(grid_.resolution) * 0.8 * std::sqrt(std::max(room, 0.0) / bytes);
-  throw Error(
+  throw SystemFailure(
       "the octree would take about {}, and {} has room for {}: a surface would fit at --resolution "
       "{}",
       format_estimate(bytes), output_directory.string(), format_estimate(std::max(room, 0.0)),

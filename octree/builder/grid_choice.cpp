@@ -18,20 +18,6 @@ bool is_mostly_points(const SourceSet& sources, const MeshStatistics& mesh,
           cloud.count >= std::max(mesh.triangle_count, kLeastCloudPoints));
 }
 
-// On a map, two coordinates are far from 0 and the height is not.
-std::optional<u32> up_axis_on_map(const Box& box) {
-  constexpr double kLeastMapCoordinate = 1e4;
-  constexpr double kMostHeight = 3e4;  // of a mountain, in feet
-  const glm::dvec3 nearest = glm::max(box.low, -box.high);
-  const glm::dvec3 farthest = glm::max(box.high, -box.low);
-  for (const int axis : {2, 1}) {
-    const double level = std::min(nearest.x, nearest[3 - axis]);
-    if (level > kLeastMapCoordinate && farthest[axis] < std::min(kMostHeight, level / 4))
-      return static_cast<u32>(axis);
-  }
-  return std::nullopt;
-}
-
 // Where formats differ, that of the largest part of the bulk counts, in whatever order they came.
 u32 usual_up_axis(const MeshStatistics& mesh, const PointStatistics& cloud, const Box& bulk) {
   std::pair<double, u32> best(-std::numeric_limits<double>::infinity(), 1);
@@ -95,6 +81,20 @@ std::string describe_rounded(const Box& box) {
 std::string describe(const Box& box) {
   return fmt::format("{},{},{},{},{},{}", box.low.x, box.low.y, box.low.z, box.high.x, box.high.y,
                      box.high.z);
+}
+
+// On a map, two coordinates are far from 0 and the height is not.
+std::optional<u32> up_axis_on_map(const Box& box) {
+  constexpr double kLeastMapCoordinate = 1e4;
+  constexpr double kMostHeight = 3e4;  // of a mountain, in feet
+  const glm::dvec3 nearest = glm::max(box.low, -box.high);
+  const glm::dvec3 farthest = glm::max(box.high, -box.low);
+  for (const int axis : {2, 1}) {
+    const double level = std::min(nearest.x, nearest[3 - axis]);
+    if (level > kLeastMapCoordinate && farthest[axis] < std::min(kMostHeight, level / 4))
+      return static_cast<u32>(axis);
+  }
+  return std::nullopt;
 }
 
 GridChoice::GridChoice(const SourceSet& sources, const MeshStatistics& mesh, PointStatistics& cloud,

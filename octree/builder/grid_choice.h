@@ -23,4 +23,7 @@ struct GridChoice {
 /// As --bounds takes it.
 std::string describe(const Box& box);
 
+/// If the box seems to be in map coordinates, the axis of its heights.
+std::optional<u32> up_axis_on_map(const Box& box);
+
 }  // namespace octavo

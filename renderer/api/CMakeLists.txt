@@ -1,4 +1,4 @@
-add_library(octavo_library SHARED builder.cpp octree.cpp renderer.cpp)
+add_library(octavo_library SHARED bridge.cpp builder.cpp jobs.cpp octree.cpp renderer.cpp)
 add_library(octavo::octavo ALIAS octavo_library)
 set_target_properties(octavo_library PROPERTIES
   OUTPUT_NAME octavo

@@ -1,3 +1,4 @@
+#include "octree/format/export.h"
 #include "octree/format/verify.h"
 #include "renderer/api/bridge.h"
 
@@ -5,7 +6,10 @@ namespace octavo::v1 {
 
 std::string_view version() { return OCTAVO_VERSION; }
 
-Octree::Octree(const Path& path) : state_(std::make_shared<State>(path)) {}
+Octree::Octree(const Path& path) try : state_(std::make_shared<State>(path)) {
+} catch (...) {
+  throw_as_public();
+}
 
 Info Octree::info() const {
   const Header& header = state_->file.header();
@@ -19,9 +23,18 @@ Info Octree::info() const {
           header.file_bytes()};
 }
 
-void Octree::verify(const Listener& listener) const {
+void Octree::verify(const Listener& listener) const try {
   ListenerReporter reporter(listener);
   octavo::verify(state_->file, reporter);
+} catch (...) {
+  throw_as_public();
+}
+
+void Octree::export_points(const Path& output, const Listener& listener) const try {
+  ListenerReporter reporter(listener);
+  octavo::export_points(state_->file, output, reporter);
+} catch (...) {
+  throw_as_public();
 }
 
 }  // namespace octavo::v1

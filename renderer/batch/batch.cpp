@@ -18,12 +18,11 @@ std::string digest(std::span<const u8> bytes) {
 }
 
 // It also makes sure that every camera has an image, before anything is written.
-Json settings_of(const OctreeFile& file, const Dataset& dataset, const ImageSettings& settings,
+Json settings_of(const OctreeFile& file, const Dataset& dataset, const BatchRequest& request,
                  u64 memory_bytes) {
-  // The lighting depends on the samples, which a message should blame by themselves.
-  ImageSettings for_light = settings;
-  for_light.samples = for_light.default_samples();
-  const LightingData lighting(file, for_light, memory_bytes);
+  const ImageSettings& settings = request.settings;
+  LightCache lights;
+  const LightingData lighting(file, settings, memory_bytes, lights);
   std::string cameras;
   for (size_t frame = 0; frame < dataset.frame_count(); ++frame) {
     const Camera camera = dataset.camera(frame);
@@ -41,17 +40,16 @@ Json settings_of(const OctreeFile& file, const Dataset& dataset, const ImageSett
   Json formats = Json::array();
   for (const AovFile& output : dataset.outputs)
     formats.push_back({Dataset::pattern_of(output), output.has_alpha, output.depth_scale});
-  return {{"scene", digest(object_bytes(file.header()))},
-          {"cameras", cameras},
-          {"size", {settings.size.x, settings.size.y}},
-          {"shading", static_cast<u32>(settings.shading)},
-          {"samples", settings.samples},
-          {"seed", settings.seed},
-          {"lod", settings.lod_pixels},
-          {"light and background", digest(object_bytes(lighting.parameters)) +
-                                       digest(bytes_of(std::span(lighting.environment)))},
-          {"outputs", formats},
-          {"version of Octavo", OCTAVO_VERSION}};
+  Json all = request.pixel_settings;
+  all.update(
+      {{"scene", digest(object_bytes(file.header()))},
+       {"cameras", cameras},
+       {"size", {settings.size.x, settings.size.y}},
+       {"environment",
+        lighting.environment ? digest(bytes_of(std::span(lighting.environment->words))) : ""},
+       {"outputs", formats},
+       {"version of Octavo", OCTAVO_VERSION}});
+  return all;
 }
 
 std::vector<Description> descriptions_of(const OctreeFile& file, const Dataset& dataset,
@@ -60,12 +58,12 @@ std::vector<Description> descriptions_of(const OctreeFile& file, const Dataset& 
   const auto add = [&](const std::vector<Description>& more) {
     all.insert(all.end(), more.begin(), more.end());
   };
-  if (request.has_blender_layout) add(blender_layout(dataset));
-  if (request.has_colmap_layout) add(colmap_layout(dataset, file));
+  if (request.layouts.contains(Layout::kBlender)) add(blender_layout(dataset));
+  if (request.layouts.contains(Layout::kColmap)) add(colmap_layout(dataset, file));
   return all;
 }
 
-// Lets all threads share a reporter. It hears of frames, not of the renderers' samples.
+// Lets all threads share a reporter. It hears of frames, not of the sessions' samples.
 class SharedReporter : public Reporter {
  public:
   explicit SharedReporter(Reporter& reporter) : reporter_(reporter) {}
@@ -88,27 +86,32 @@ class SharedReporter : public Reporter {
 class Drawing {
  public:
   Drawing(const Dataset& dataset, const BatchFolder& folder, std::vector<u32> frames,
-          FrameWriter& writer)
-      : dataset_(dataset), folder_(folder), frames_(std::move(frames)), writer_(writer) {}
+          FrameWriter& writer, std::stop_token stop)
+      : dataset_(dataset),
+        folder_(folder),
+        frames_(std::move(frames)),
+        writer_(writer),
+        stop_(std::move(stop)) {}
 
-  void draw_whole(Renderer& renderer) {
+  void draw_whole(Session& session) {
     std::map<size_t, std::shared_ptr<Image>> unfinished;
-    renderer.render([this] { return next_region(); },
-                    [&](const TilePixels& tile) {
-                      std::shared_ptr<Image>& image = unfinished[tile.region];
-                      if (!image) image = writer_.take_image();
-                      image->paste(tile);
-                      if (tile.is_last)
-                        writer_.write(std::move(unfinished.extract(tile.region).mapped()),
-                                      folder_.paths_of(tile.region));
-                    });
+    session.render([this] { return next_region(); },
+                   [&](const TilePixels& tile) {
+                     std::shared_ptr<Image>& image = unfinished[tile.region];
+                     if (!image) image = writer_.take_image();
+                     image->paste(tile);
+                     if (tile.is_last)
+                       writer_.write(std::move(unfinished.extract(tile.region).mapped()),
+                                     folder_.paths_of(tile.region));
+                   },
+                   stop_);
   }
 
-  void draw_in_strips(Renderer& renderer, const FrameMemory& memory) {
+  void draw_in_strips(Session& session, const FrameMemory& memory) {
     while (const std::optional<FrameRegion> region = next_region()) {
       auto files = std::make_shared<FrameFiles>(dataset_.outputs, folder_.paths_of(region->id),
                                                 dataset_.lens(region->id).size);
-      files->draw(renderer, region->camera, memory);
+      files->draw(session, region->camera, memory, stop_);
       writer_.commit(std::move(files));
     }
   }
@@ -126,6 +129,7 @@ class Drawing {
   const BatchFolder& folder_;
   std::vector<u32> frames_;
   FrameWriter& writer_;
+  std::stop_token stop_;
   std::atomic<size_t> taken_ = 0;
 };
 
@@ -160,7 +164,7 @@ BatchResult run_batch(const OctreeFile& file, const Dataset& dataset, BatchReque
   const FrameWriter::Plan plan(settings, memory, cap - (device_count - 1) * memory.renderer_bytes);
   const BatchFolder folder(
       request.directory, dataset,
-      {settings_of(file, dataset, settings, cap), descriptions_of(file, dataset, request),
+      {settings_of(file, dataset, request, cap), descriptions_of(file, dataset, request),
        request.inputs, request.other_output, request.overwrites});
 
   BatchResult result;
@@ -181,26 +185,26 @@ BatchResult run_batch(const OctreeFile& file, const Dataset& dataset, BatchReque
       plan.encoders > 0 ? (cap - plan.bytes) / device_count : cap / device_count - plan.bytes;
   request.limits.expected_frames = divide_up(missing.size(), device_count);
   SharedReporter shared(reporter);
-  std::vector<std::unique_ptr<Renderer>> renderers(device_count);
+  std::vector<std::unique_ptr<Session>> sessions(device_count);
   on_each(device_count, [&](size_t index) {
-    renderers[index] =
-        std::make_unique<Renderer>(file, request.devices[index], settings, request.limits, shared);
+    sessions[index] =
+        std::make_unique<Session>(file, request.devices[index], settings, request.limits, shared);
   });
 
   const Stopwatch stopwatch;
   reporter.begin_phase("rendering", missing.size(), "frames");
   FrameWriter writer(plan, dataset.outputs, [&] { shared.count_frame(); });
-  Drawing drawing(dataset, folder, std::move(missing), writer);
+  Drawing drawing(dataset, folder, std::move(missing), writer, request.stop);
   result.stats.resize(device_count);
   on_each(device_count, [&](size_t index) {
-    Renderer& renderer = *renderers[index];
+    Session& session = *sessions[index];
     try {
-      plan.encoders > 0 ? drawing.draw_whole(renderer) : drawing.draw_in_strips(renderer, memory);
+      plan.encoders > 0 ? drawing.draw_whole(session) : drawing.draw_in_strips(session, memory);
     } catch (...) {
       drawing.stop();
       throw;
     }
-    result.stats[index] = renderer.stats();
+    result.stats[index] = session.stats();
   });
   writer.finish();
   result.seconds = stopwatch.seconds();

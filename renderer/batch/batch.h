@@ -1,8 +1,9 @@
 #pragma once
 
+#include "octree/base/text/json.h"
 #include "renderer/batch/dataset.h"
 #include "renderer/batch/shard.h"
-#include "renderer/session/renderer.h"
+#include "renderer/session/session.h"
 
 namespace octavo {
 
@@ -12,11 +13,12 @@ struct BatchRequest {
   RenderLimits limits;  // for each device; the host's share is of all of them, and of the images
   std::vector<DeviceInfo> devices;
   Shard shard;
-  bool has_blender_layout = false;
-  bool has_colmap_layout = false;
+  std::set<Layout> layouts;
+  Json pixel_settings = Json::object();  // frames of a run with others are not kept
   bool overwrites = false;
   std::vector<Path> inputs;          // which no output may replace
   std::optional<Path> other_output;  // of the caller's, in its canonical form
+  std::stop_token stop;
 };
 
 struct BatchResult {

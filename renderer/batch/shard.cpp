@@ -6,6 +6,8 @@
 
 #include "octree/base/error.h"
 #include "octree/base/text/words.h"
+#include "scenes/cameras/camera_list.h"
+#include "scenes/settings/kinds.h"
 
 namespace octavo {
 namespace {
@@ -63,6 +65,15 @@ Shard Shard::from_environment() {
   const Shard outer = task.value_or(Shard{});
   return {outer.index * inner.count + inner.index, outer.count * inner.count,
           inner.index_on_machine};
+}
+
+Shard Shard::parse(const std::string& text) {
+  if (lower_case(text) == "auto") return from_environment();
+  const auto numbers = numbers_in(text, 2, '/');
+  const u32 count = whole_in_range(numbers[1], {1, kMaxFrames});
+  if (numbers[0] >= count)
+    throw Error("shards count from 0, so the last of {} is {}/{}", count, count - 1, count);
+  return {whole_in_range(numbers[0], {0, kMaxFrames}), count, {}};
 }
 
 }  // namespace octavo

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "kernels/shared/types.h"
 
@@ -10,6 +11,8 @@ namespace octavo {
 struct Shard {
   /// From the variables that mpirun, srun and Slurm's job arrays set. Throws if there are none.
   static Shard from_environment();
+  /// "I/N", or "auto" for the above.
+  static Shard parse(const std::string& text);
 
   u32 index = 0;
   u32 count = 1;

@@ -1,16 +1,10 @@
 add_library(octavo_options STATIC EXCLUDE_FROM_ALL
-  command_line.cpp misspelling.cpp option_kinds.cpp options.cpp terminal.cpp)
+  command_line.cpp misspelling.cpp options.cpp terminal.cpp)
 target_link_libraries(octavo_options PUBLIC octavo_renderer CLI11::CLI11)
 
 # Objects of their own, since the tests link them a second time to inject faults.
 add_library(octavo_commands OBJECT EXCLUDE_FROM_ALL
-  batch_command.cpp
-  devices_command.cpp
-  drawing_arguments.cpp
-  file_commands.cpp
-  main.cpp
-  render_command.cpp
-  scene_file.cpp)
+  devices_command.cpp drawing_commands.cpp file_commands.cpp main.cpp)
 target_link_libraries(octavo_commands PUBLIC octavo_options)
 
 add_executable(octavo)

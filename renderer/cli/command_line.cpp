@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 
+#include "octree/base/error.h"
 #include "octree/base/io/output_file.h"
 #include "renderer/cli/misspelling.h"
 
@@ -76,6 +77,9 @@ int run_command_line(CLI::App& app, int argc, char** argv) {
     return app.exit(help);
   } catch (const CLI::ParseError& usage) {
     print_error(describe_unknown_word(app).value_or(usage.what()) + " (see --help)");
+    return kWrongUsage;
+  } catch (const UsageError& usage) {
+    print_error(fmt::format("{} (see --help)", usage.what()));
     return kWrongUsage;
   } catch (const std::exception&) {
     print_error(message_of(std::current_exception()));

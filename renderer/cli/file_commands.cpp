@@ -5,24 +5,25 @@
 #include "octree/format/verify.h"
 #include "renderer/cli/commands.h"
 #include "renderer/cli/options.h"
-#include "renderer/cli/scene_file.h"
 #include "renderer/cli/terminal.h"
+#include "scenes/settings/scene_file.h"
 
 namespace octavo {
 namespace {
 
 struct Arguments {
-  BuildRequest request;
+  std::vector<std::string> inputs;
+  SettingValues settings;
   std::string file;
   std::string output;
   bool as_json = false;
 };
 
-void build(Arguments& arguments, CLI::App& command) {
+void build(const Arguments& arguments) {
   const Stopwatch stopwatch;
-  apply_scene_file(command, arguments.request);
+  const Scene scene = describe_inputs(arguments.inputs).scene(arguments.settings);
   TerminalReporter reporter;
-  const Header header = build_file(arguments.request, arguments.output, reporter);
+  const Header header = build_file(scene.build, arguments.output, reporter);
   reporter.clear_line();
   fmt::print("{}: {} voxels in a grid of {}, {}, built in {:.2f} s\n", arguments.output,
              header.voxel_count, fmt::join(header.resolution, "x"),
@@ -82,23 +83,19 @@ void add_file_commands(CLI::App& app) {
   };
 
   CLI::App* build_command =
-      app.add_subcommand("build", "Voxelise meshes, points or voxel models into an octree file");
+      add_command("build", "Voxelise meshes, points or voxel models into an octree file", build);
   build_command->footer(R"(Examples:
   octavo build model.obj -o model.octavo --resolution 4096
   octavo build tiles/*.las -o survey.octavo --voxel-size 0.25 --memory 2G
   octavo build builtin:terrain -o terrain.octavo --resolution 16384)");
-  build_command->callback([arguments, build_command] { build(*arguments, *build_command); });
   build_command
-      ->add_option("INPUT", arguments->request.inputs,
+      ->add_option("INPUT", arguments->inputs,
                    "OBJ, PLY, STL, glTF, LAS, LAZ, XYZ, vox, binvox or .octree files; a .json "
                    "scene; builtin:terrain or builtin:sponge")
       ->required();
   build_command->add_option("-o,--output", arguments->output, "The .octavo file to write")
       ->required();
-  add_build_options(*build_command, arguments->request);
-  add_size_option(*build_command, "--memory", arguments->request.memory_bytes,
-                  MemoryPlan::kMinCapBytes,
-                  "A cap on the whole process (default: half of the machine's)");
+  add_settings(*build_command, {Setting::Group::kBuilding}, arguments->settings);
 
   CLI::App* info_command = add_command("info", "Describe an octree file", print_info);
   CLI::App* verify_command =

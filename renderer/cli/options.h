@@ -1,18 +1,20 @@
-// Options that several commands share, and the benchmarks with them.
+// Options from the table of settings, for the commands and the benchmarks.
 #pragma once
 
-#include "renderer/cli/option_kinds.h"
-#include "renderer/session/plan.h"
-#include "scenes/cameras/rigs.h"
-#include "scenes/inputs.h"
+#include <CLI/App.hpp>
+
+#include "scenes/settings/values.h"
 
 namespace octavo {
 
-/// Returns those that shape the octree, as opposed to limits on the work.
-std::vector<CLI::Option*> add_build_options(CLI::App& command, BuildRequest& request);
-void add_camera_options(CLI::App& command, CameraOptions& options);
-void add_image_options(CLI::App& command, ImageSettings& settings);
-void add_light_options(CLI::App& command, ImageSettings& settings);
-void add_device_options(CLI::App& command, std::string& device, RenderLimits& limits);
+/// An Error from `set` is wrong usage of the option.
+CLI::Option* add_option(CLI::App& command, const std::string& name, const std::string& form,
+                        const std::string& description,
+                        const std::function<void(const std::string&)>& set);
+
+/// Adds an option for each setting of the groups. What is typed goes into `values`, which must
+/// outlive the command.
+void add_settings(CLI::App& command, std::initializer_list<Setting::Group> groups,
+                  SettingValues& values);
 
 }  // namespace octavo

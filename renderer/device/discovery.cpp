@@ -98,7 +98,7 @@ std::vector<DeviceInfo> list_devices() {
   } catch (const cl::Error&) {
     platforms.clear();
   }
-  if (platforms.empty()) throw Error("no OpenCL platform was found: {}", advice());
+  if (platforms.empty()) throw SystemFailure("no OpenCL platform was found: {}", advice());
 
   std::vector<DeviceInfo> found;
   for (const cl::Platform& platform : platforms) {
@@ -113,7 +113,7 @@ std::vector<DeviceInfo> list_devices() {
     }
   }
   if (found.empty())
-    throw Error("OpenCL is installed, but has no device for OpenCL C 1.2: {}", advice());
+    throw SystemFailure("OpenCL is installed, but has no device for OpenCL C 1.2: {}", advice());
   return found;
 }
 

@@ -6,21 +6,17 @@
 
 namespace octavo {
 
-enum class Aov { kColor, kDepth, kNormal, kMask, kAlbedo };
-
 std::string_view name_of(Aov aov);
 /// Without the dot.
 std::string_view extension_of(Format format);
 
 /// One of a frame's files.
 struct AovFile {
-  static constexpr double kDefaultDepthScale = 1000;
-
   Aov aov;
   Format format;
-  bool has_alpha = false;                   // of colours
-  double depth_scale = kDefaultDepthScale;  // the steps of a PNG in a unit of depth
-  bool is_for_nerfstudio = false;           // a second copy, in which floats have that scale too
+  bool has_alpha = false;                                   // of colours
+  double depth_scale = OutputSettings::kDefaultDepthScale;  // the steps of a PNG in a unit of depth
+  bool is_for_nerfstudio = false;  // a second copy, in which floats have that scale too
 
   [[nodiscard]] Raster raster(glm::uvec2 size) const;
   /// The rows of that raster: in `image` itself, or in `buffer`. Throws for a depth that does not

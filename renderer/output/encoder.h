@@ -5,10 +5,9 @@
 #include <memory>
 
 #include "octree/base/io/output_file.h"
+#include "scenes/scene.h"
 
 namespace octavo {
-
-enum class Format { kPng, kJpeg, kExr, kNpy };
 
 /// The shape of rows: channels are interleaved, and samples are in the host's byte order.
 struct Raster {

@@ -20,14 +20,15 @@ void FrameFiles::add(const Image& rows, std::vector<u8>& buffer) {
   }
 }
 
-void FrameFiles::draw(Renderer& renderer, const Camera& camera, const FrameMemory& memory) {
+void FrameFiles::draw(Session& session, const Camera& camera, const FrameMemory& memory,
+                      const std::stop_token& stop) {
   encoder_threads_ = memory.strip_threads;
   Image strip;
   std::vector<u8> buffer;
   while (rows_added_ < size_.y) {
     std::optional region = FrameRegion{0, camera, rows_added_, memory.strip_rows};
-    renderer.render([&] { return std::exchange(region, std::nullopt); },
-                    [&](const TilePixels& tile) { strip.paste(tile); });
+    session.render([&] { return std::exchange(region, std::nullopt); },
+                   [&](const TilePixels& tile) { strip.paste(tile); }, stop);
     add(strip, buffer);
   }
 }

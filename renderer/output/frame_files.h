@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "renderer/output/frame_memory.h"
-#include "renderer/session/renderer.h"
+#include "renderer/session/session.h"
 
 namespace octavo {
 
@@ -16,7 +16,8 @@ class FrameFiles {
   /// The next rows. `buffer` is working memory, worth keeping from call to call.
   void add(const Image& rows, std::vector<u8>& buffer);
   /// Draws and adds all rows, a strip at a time.
-  void draw(Renderer& renderer, const Camera& camera, const FrameMemory& memory);
+  void draw(Session& session, const Camera& camera, const FrameMemory& memory,
+            const std::stop_token& stop);
 
   /// See OutputFile::commit_all().
   void commit(bool syncs_names);

@@ -2,7 +2,7 @@
 
 #include "octree/base/io/machine.h"
 #include "renderer/session/environment.h"
-#include "renderer/session/plan.h"
+#include "scenes/render_limits.h"
 
 namespace octavo {
 namespace {
@@ -22,7 +22,7 @@ struct Needs {
         each_thread += kExrRowsPerThread * output.raster(settings.size).row_bytes();
     }
     if (settings.lighting.environment && settings.shading >= Shading::kLit)
-      renderer = std::max(renderer, environment_loading_bytes(*settings.lighting.environment));
+      renderer = std::max(renderer, EnvironmentMap::loading_bytes(*settings.lighting.environment));
   }
 
   [[nodiscard]] u64 least() const {

@@ -3,8 +3,9 @@
 #include <utility>
 
 #include "octree/builder/encode/octree_writer.h"
-#include "renderer/session/frame_loop.h"
+#include "renderer/session/device_state.h"
 #include "renderer/session/image.h"
+#include "renderer/session/ray_setup.h"
 #include "renderer/session/tile_scheduler.h"
 
 namespace octavo {
@@ -45,10 +46,10 @@ File wall_file() {
 }
 
 // Under a white sky alone, every shading shows the wall's own colour.
-ImageSettings settings_for_check(const ImageSettings& given) {
+ImageSettings settings_for_check(const Variant& variant) {
   ImageSettings settings;
   settings.size = {kSide, kSide};
-  settings.shading = given.kernel_shading();
+  settings.shading = static_cast<Shading>(variant.shading);
   settings.samples = 2;
   settings.lod_pixels = 0;
   settings.lighting.sky = glm::dvec3(1);
@@ -56,7 +57,7 @@ ImageSettings settings_for_check(const ImageSettings& given) {
   settings.background.kind = Background::Kind::kColor;
   settings.has_tone_map = false;
   settings.has_depth = true;
-  settings.has_distortion = given.has_distortion;
+  settings.has_distortion = variant.has_lens;
   return settings;
 }
 
@@ -73,40 +74,79 @@ bool shows_wall(const Image& image) {
   return true;
 }
 
-}  // namespace
-
-void check_driver(const DeviceInfo& device, const Context& context, const cl::Program& program,
-                  const ImageSettings& settings, bool is_paged) {
-  const OctreeFile file(wall_file());
-  const ImageSettings own = settings_for_check(settings);
-  RenderLimits limits;
-  limits.device_bytes = RenderLimits::kMinDeviceBytes;
-  limits.host_bytes = RenderLimits::kMinHostBytes;
-  limits.mapping = is_paged ? RenderLimits::Mapping::kPaged : RenderLimits::Mapping::kResident;
-  LightingData lighting(file, own, RenderLimits::kMinHostBytes);
-  // Kernels that are built for lamps need one. This one is behind the wall, and lights nothing.
-  Lamp& lamp = lighting.parameters.lamps[lighting.parameters.lamp_count++];
-  lamp.size[0] = lamp.size[1] = lamp.size[2] = lamp.probability = lamp.probability_per_volume = 1;
-  const DevicePlan plan(device, limits, own, file.header().page_count, lighting.bytes());
-  Pool pool(context, plan, program, file);
-  FrameLoop loop(context, plan, program, lighting, pool);
-
+Camera facing_the_wall() {
   Camera camera;
   camera.target = {Brick::kSize / 2, Brick::kSize / 2, kWallZ + 1};
   camera.eye = camera.target + glm::dvec3(0, 0, kWallDepth);
-  std::optional region = FrameRegion{0, camera};
+  return camera;
+}
+
+Image draw(FrameLoop& loop, const DevicePlan& plan, const Header& header,
+           const ImageSettings& settings) {
+  std::optional region = FrameRegion{0, facing_the_wall()};
   const RegionSource next_region = [&] { return std::exchange(region, std::nullopt); };
-  TileScheduler scheduler(file.header(), own, next_region);
+  TileScheduler scheduler(header, settings, next_region);
   Image image;
   Reporter silent;
+  Interruption interruption;
   LoopStats unused;
-  loop.run([&] { return scheduler.next(plan.tile_size); },
-           [&](const TilePixels& tile) { image.paste(tile); }, silent, unused);
+  loop.run([&] { return scheduler.next(plan.frames.tile_size); },
+           [&](const TilePixels& tile) { image.paste(tile); }, silent, interruption, unused);
+  interruption.throw_cause();
+  return image;
+}
+
+// The same depths, from a query for each pixel.
+Image query(QueryLoop loop, const Grid& grid) {
+  std::vector<RebasedRay> rays;
+  std::vector<RayQuery> queries;
+  for (u32 y = 0; y < kSide; ++y) {
+    for (u32 x = 0; x < kSide; ++x) {
+      const WorldRay ray = facing_the_wall().ray_through({x + 0.5, y + 0.5}, {kSide, kSide});
+      queries.push_back(rays.emplace_back(rebase(grid, ray)).query);
+    }
+  }
+  std::vector<RayAnswer> answers(rays.size());
+  Interruption none;
+  LoopStats unused;
+  loop.run(queries, answers, none, unused);
+  Image image;
+  for (size_t index = 0; index < rays.size(); ++index) {
+    const double depth = rays[index].hit_of(answers[index]).value_or(RayHit{}).distance;
+    image.planes[kDepthPlane].push_back(std::bit_cast<u32>(static_cast<float>(depth)));
+  }
+  return image;
+}
+
+}  // namespace
+
+void check_driver(const std::shared_ptr<Device>& device, const cl::Program& program,
+                  const Variant& variant) {
+  const OctreeFile file(wall_file());
+  const ImageSettings settings = settings_for_check(variant);
+  RenderLimits limits;
+  limits.device_bytes = RenderLimits::kMinDeviceBytes;
+  limits.host_bytes = RenderLimits::kMinHostBytes;
+  limits.mapping =
+      variant.is_paged ? RenderLimits::Mapping::kPaged : RenderLimits::Mapping::kResident;
+  LightCache lights;
+  LightingData lighting(file, settings, RenderLimits::kMinHostBytes, lights);
+  // Kernels that are built for lamps need one. This one is behind the wall, and lights nothing.
+  Lamp& lamp = lighting.parameters.lamps[lighting.parameters.lamp_count++];
+  lamp.size[0] = lamp.size[1] = lamp.size[2] = lamp.probability = lamp.probability_per_volume = 1;
+  const DeviceInfo& info = device->info;
+  const DevicePlan plan(info, limits, settings, file.header().page_count, lighting.bytes());
+  DeviceState state(device);
+  state.open_pool(plan, program, file);
+  const Image image =
+      variant.answers_queries
+          ? query(state.open_queries(plan, program, settings.pixel_count()), file.header().grid())
+          : draw(state.open_frames(plan, program, lighting), plan, file.header(), settings);
   if (shows_wall(image)) return;
-  throw Error(
+  throw SystemFailure(
       "the OpenCL driver of {} ({} {}) draws a known scene wrongly: update it, or choose another "
       "device with --device",
-      device.name, device.platform, device.driver);
+      info.name, info.platform, info.driver);
 }
 
 }  // namespace octavo

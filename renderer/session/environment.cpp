@@ -62,7 +62,7 @@ class Map {
 
 ImageReader reader_of(const Path& path) { return {"the environment map", path}; }
 
-u64 loading_bytes(const ImageReader& reader) {
+u64 bytes_to_load(const ImageReader& reader) {
   const auto count = [&](u32 most_width) {
     const glm::uvec2 size = Map::size_for(reader.size(), most_width);
     return u64{size.x} * size.y;
@@ -102,14 +102,25 @@ std::vector<u32> sampling_table(const Map& cells) {
   return table;
 }
 
+std::filesystem::file_time_type changed_at(const Path& path) {
+  std::error_code reported_by_the_reader;
+  return std::filesystem::last_write_time(path, reported_by_the_reader);
+}
+
 }  // namespace
 
-u64 environment_loading_bytes(const Path& path) { return loading_bytes(reader_of(path)); }
+u64 EnvironmentMap::loading_bytes(const Path& path) { return bytes_to_load(reader_of(path)); }
 
-std::vector<u32> load_environment(const Path& path, u64 memory_bytes,
-                                  LightingParameters& parameters) {
+bool EnvironmentMap::is_of(const Path& path) const {
+  const std::filesystem::file_time_type changed = changed_at(path);
+  return path == path_ &&
+         (changed == changed_ || changed == std::filesystem::file_time_type::min());
+}
+
+EnvironmentMap::EnvironmentMap(const Path& path, u64 memory_bytes)
+    : path_(path), changed_(changed_at(path)) {
   ImageReader reader = reader_of(path);
-  if (const u64 bytes = loading_bytes(reader); bytes > memory_bytes) {
+  if (const u64 bytes = bytes_to_load(reader); bytes > memory_bytes) {
     throw Error("reading {} takes up to {}: use --memory {} or more", path.string(),
                 format_bytes(bytes), format_size_option(bytes));
   }
@@ -118,14 +129,11 @@ std::vector<u32> load_environment(const Path& path, u64 memory_bytes,
   Map cells(map.size, kMostTableWidth);
   for (size_t first = 0; first < map.texels.size(); first += map.size.x)
     cells.add_row(std::span(map.texels).subspan(first, map.size.x));
-  for (int axis = 0; axis < 2; ++axis) {
-    parameters.environment_size[axis] = map.size[axis];
-    parameters.table_size[axis] = cells.size[axis];
-  }
-  std::vector<u32> words = sampling_table(cells);
+  size = map.size;
+  table_size = cells.size;
+  words = sampling_table(cells);
   words.reserve(words.size() + map.texels.size());
   std::ranges::transform(map.texels, std::back_inserter(words), packed);
-  return words;
 }
 
 }  // namespace octavo

@@ -14,46 +14,41 @@ constexpr size_t kBeamGroupSize = 64;
 
 }  // namespace
 
-FrameLoop::FrameLoop(const Context& context, const DevicePlan& plan, const cl::Program& program,
-                     const LightingData& lighting, Pool& pool)
-    : context_(context),
+FrameLoop::FrameLoop(const Queue& queue, BufferStore& buffers, const FramePlan& plan,
+                     const cl::Program& program, const cl::Buffer& lighting_buffer, Pool& pool)
+    : queue_(queue),
       plan_(plan),
       pool_(pool),
-      beam_kernel_(program, "trace_beams"),
-      render_kernel_(program, "render"),
-      round_argument_(pool.bind(render_kernel_, true)),
-      count_buffer_(context.allocate(sizeof(BlockCounts))),
-      beam_buffer_(context.allocate(plan.most_launch_blocks() * sizeof(BlockStart))),
-      lighting_buffer_(context.allocate(lighting.bytes())),
-      slots_(context, plan, program, lighting_buffer_),
+      beam_kernel_(pool.kernel<kBeamParameters>(program, "trace_beams", false)),
+      render_kernel_(pool.kernel<kRenderParameters>(program, "render", true)),
+      count_buffer_(buffers.take(sizeof(BlockCounts))),
+      beam_buffer_(buffers.take(plan.most_launch_blocks() * sizeof(BlockStart))),
+      slots_(queue, buffers, plan_, program, lighting_buffer),
       blocks_per_launch_(plan.first_launch_blocks) {
   // A buffer that a kernel will not touch is any other one.
-  for (cl::Buffer& queue : queues_) {
-    queue = plan.is_paged ? context.allocate(u64{plan.queue_paths} * PATH_BYTES) : count_buffer_;
-  }
-  context.queue.enqueueFillBuffer(count_buffer_, u32{0}, 0, sizeof(BlockCounts));
-  context.queue.enqueueWriteBuffer(lighting_buffer_, CL_TRUE, 0, sizeof(LightingParameters),
-                                   &lighting.parameters);
-  if (!lighting.environment.empty()) {
-    context.queue.enqueueWriteBuffer(lighting_buffer_, CL_TRUE, sizeof(LightingParameters),
-                                     lighting.bytes() - sizeof(LightingParameters),
-                                     lighting.environment.data());
-  }
-  pool.bind(beam_kernel_, false);
-  for (cl::Kernel* kernel : {&beam_kernel_, &render_kernel_}) {
-    kernel->setArg(round_argument_ + 1, slots_.tile_buffer());
-    kernel->setArg(round_argument_ + 2, count_buffer_);
-    kernel->setArg(round_argument_ + 3, beam_buffer_);
-  }
-  render_kernel_.setArg(round_argument_ + 4, lighting_buffer_);
-  render_kernel_.setArg(round_argument_ + 5, slots_.frame_buffer());
+  for (cl::Buffer& paths : path_queues_)
+    paths = pool.is_paged() ? buffers.take(plan.queue_paths * sizeof(SavedPath)) : count_buffer_;
+  queue.enqueueFillBuffer(count_buffer_, u32{0}, 0, sizeof(BlockCounts));
+  beam_kernel_.set("tiles", slots_.tile_buffer());
+  beam_kernel_.set("listed", count_buffer_);
+  beam_kernel_.set("starts", beam_buffer_);
+  render_kernel_.set("tiles", slots_.tile_buffer());
+  render_kernel_.set("listed", count_buffer_);
+  render_kernel_.set("starts", beam_buffer_);
+  render_kernel_.set("lighting", lighting_buffer);
+  render_kernel_.set("frames", slots_.frame_buffer());
 }
 
 void FrameLoop::run(const TileSource& next_tile, const TileSink& sink, Reporter& reporter,
-                    LoopStats& stats) {
-  while (true) {
+                    Interruption& interruption, LoopStats& stats) {
+  const auto guarded_source = [&] {
+    std::optional<ScheduledTile> tile;
+    interruption.guard([&] { tile = next_tile(); });
+    return tile;
+  };
+  while (!interruption.has_come()) {
     const TileSlots::Readback finished = slots_.read_finished();
-    slots_.open(next_tile);
+    slots_.open(guarded_source);
     const Blocks blocks = take_blocks();
     const bool has_work = blocks.count > 0 || suspended_paths_ > 0;
     if (finished.tiles.empty() && !has_work) return;
@@ -63,29 +58,28 @@ void FrameLoop::run(const TileSource& next_tile, const TileSink& sink, Reporter&
     const Stopwatch since_launch;
     for (const cl::Event& transfer : finished.done) transfer.wait();
     for (const cl::Event& kernel : finished.kernels) stats.kernel_seconds += seconds_of(kernel);
-    for (const TilePixels& tile : finished.tiles) sink(tile);
+    for (const TilePixels& tile : finished.tiles) interruption.guard([&] { sink(tile); });
     if (!has_work) continue;
 
     // The rest of the launch is for the transfer.
     pool_.send_arrivals(
         std::max(last_launch_seconds_ * kLoadingShare - since_launch.seconds(), 0.0));
-    context_.queue.finish();
+    queue_.finish();
     double seconds = 0;
     for (const cl::Event& kernel : kernels) {
       kernel.wait();  // throws if it failed
       seconds += seconds_of(kernel);
     }
-    ++stats.launches;
-    stats.kernel_seconds += seconds;
-    stats.longest_launch_seconds = std::max(stats.longest_launch_seconds, seconds);
-    reporter.advance(adapt_launch_size(blocks, pool_.end_round(), seconds));
+    stats.add_launch(seconds);
+    const u64 samples = adapt_launch_size(blocks, pool_.end_round(), seconds);
+    interruption.guard([&] { reporter.advance(samples); });
   }
 }
 
 // As many as the time of a launch allows, and as the queue should have room for, going by the last.
 Blocks FrameLoop::take_blocks() {
   double limit = std::min<double>(blocks_per_launch_, plan_.most_launch_blocks());
-  if (plan_.is_paged) {
+  if (pool_.is_paged()) {
     if (suspended_paths_ > 0 && (2 * suspended_paths_ > plan_.queue_paths || pool_.is_congested()))
       return {};
     const double room = plan_.queue_paths - suspended_paths_;
@@ -96,21 +90,24 @@ Blocks FrameLoop::take_blocks() {
 
 std::vector<cl::Event> FrameLoop::launch(const Blocks& blocks,
                                          const std::vector<cl::Event>& after) {
-  const Round round{++round_,     suspended_paths_, plan_.blocks_per_slot(),
-                    blocks.first, blocks.count,     plan_.queue_paths - suspended_paths_};
-  pool_.begin_round(round.number, blocks.count == 0);
+  const Round round{pool_.begin_round(blocks.count == 0),
+                    suspended_paths_,
+                    plan_.blocks_per_slot(),
+                    blocks.first,
+                    blocks.count,
+                    plan_.queue_paths - suspended_paths_};
   std::vector<cl::Event> kernels;
   if (blocks.count > 0) {
-    beam_kernel_.setArg(round_argument_, round);
-    kernels.push_back(context_.launch(beam_kernel_, blocks.count, kBeamGroupSize));
+    beam_kernel_.set("round", round);
+    kernels.push_back(queue_.launch(beam_kernel_, blocks.count, kBeamGroupSize));
   }
-  std::swap(queues_[0], queues_[1]);
-  render_kernel_.setArg(round_argument_, round);
-  render_kernel_.setArg(round_argument_ + 6, queues_[0]);
-  render_kernel_.setArg(round_argument_ + 7, queues_[1]);
+  std::swap(path_queues_[0], path_queues_[1]);
+  render_kernel_.set("round", round);
+  render_kernel_.set("resumed", path_queues_[0]);
+  render_kernel_.set("suspended", path_queues_[1]);
   const u64 tasks = (divide_up(suspended_paths_, BLOCK_PIXELS) + blocks.count) * BLOCK_PIXELS;
   kernels.push_back(
-      context_.launch_tasks(render_kernel_, tasks, plan_.render_groups_per_unit, after));
+      queue_.launch_tasks(render_kernel_, tasks, plan_.render_groups_per_unit, after));
   pool_.follow_launch();
   return kernels;
 }

@@ -2,7 +2,6 @@
 
 #include <glm/gtc/quaternion.hpp>
 
-#include "renderer/session/environment.h"
 #include "renderer/session/lamps.h"
 
 namespace octavo {
@@ -64,8 +63,8 @@ void describe_film(const ImageSettings& settings, LightingParameters& parameters
 
 }  // namespace
 
-LightingData::LightingData(const OctreeFile& file, const ImageSettings& settings,
-                           u64 memory_bytes) {
+LightingData::LightingData(const OctreeFile& file, const ImageSettings& settings, u64 memory_bytes,
+                           LightCache& cache) {
   const Lighting& lighting = settings.lighting;
   const Grid grid = file.header().grid();
   const u32 up_axis = settings.up_axis.value_or(file.header().up_axis);
@@ -88,12 +87,20 @@ LightingData::LightingData(const OctreeFile& file, const ImageSettings& settings
   parameters.occlusion_radius = static_cast<float>(std::min(radius, 1e30));
   parameters.bounces = lighting.bounces;
 
-  if (lighting.environment)
-    environment = load_environment(*lighting.environment, memory_bytes, parameters);
-  const std::vector<Lamp> lamps =
-      settings.shading == Shading::kPath ? find_lamps(file) : std::vector<Lamp>();
-  if (!environment.empty()) parameters.environment_probability = lamps.empty() ? 1 : 0.5F;
-  for (const Lamp& found : lamps) {
+  if (lighting.environment) {
+    if (!cache.environment || !cache.environment->is_of(*lighting.environment))
+      cache.environment = std::make_shared<EnvironmentMap>(*lighting.environment, memory_bytes);
+    environment = cache.environment;
+    for (int axis = 0; axis < 2; ++axis) {
+      parameters.environment_size[axis] = environment->size[axis];
+      parameters.table_size[axis] = environment->table_size[axis];
+    }
+    parameters.environment_probability = 1;
+  }
+  if (settings.shading != Shading::kPath) return;
+  if (!cache.lamps) cache.lamps = find_lamps(file);
+  if (!cache.lamps->empty()) parameters.environment_probability /= 2;
+  for (const Lamp& found : *cache.lamps) {
     Lamp& lamp = parameters.lamps[parameters.lamp_count++] = found;
     lamp.probability *= 1 - parameters.environment_probability;
     lamp.probability_per_volume = lamp.probability / (lamp.size[0] * lamp.size[1] * lamp.size[2]);

@@ -66,7 +66,7 @@ Tile describe_frame(const Header& header, const Camera& camera, const ImageSetti
   const Lens lens = camera.lens_for(settings.size);
   if (lens.size.x > settings.size.x || lens.size.y > settings.size.y ||
       (lens.distorts() && !settings.has_distortion))
-    throw Error("the renderer was not set up for this camera's size or distortion");
+    throw Error("the session was not set up for this camera's size or distortion");
   Tile tile{};
   // The sides of a pixel are pixel_size + pixel_slope * depth.
   const glm::dvec2 pixel_size =
@@ -111,12 +111,20 @@ Tile describe_frame(const Header& header, const Camera& camera, const ImageSetti
   tile.frame_centre[0] = static_cast<float>(lens.centre.x);
   tile.frame_centre[1] = static_cast<float>(lens.centre.y);
   tile.samples = settings.shading == Shading::kNone ? 1 : settings.samples;
-  tile.sample_spacing = static_cast<u32>((u64{1} << 32) / tile.samples);
   tile.seed = settings.seed;
   tile.blends_occlusion = settings.blends_occlusion() ? 1 : 0;
   // A beam holds the rays of an ideal lens only.
   tile.has_beams = settings.has_beams && !settings.has_distortion ? 1 : 0;
   return tile;
+}
+
+WorldRay camera_ray(const Camera& camera, glm::dvec2 point, glm::uvec2 image_size) {
+  const Lens lens = camera.lens_for(image_size);
+  if (!lens.distorts()) return camera.ray_through(point, image_size);
+  const Distortion distortion = distortion_of(lens);
+  glm::vec2 ideal = (point - lens.centre) / lens.focal;
+  undistort(&distortion, &ideal.x, &ideal.y);
+  return camera.ray_through(glm::dvec2(ideal) * lens.focal + lens.centre, image_size);
 }
 
 std::optional<RayHit> RebasedRay::hit_of(const RayAnswer& answer) const {

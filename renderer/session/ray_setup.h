@@ -12,6 +12,9 @@ namespace octavo {
 /// image.
 Tile describe_frame(const Header& header, const Camera& camera, const ImageSettings& settings);
 
+/// The ray that the kernels send through a point of the image, in pixels from its top left corner.
+WorldRay camera_ray(const Camera& camera, glm::dvec2 point, glm::uvec2 image_size);
+
 struct RayHit {
   double distance;
   glm::ivec3 voxel;

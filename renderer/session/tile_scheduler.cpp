@@ -8,7 +8,7 @@ namespace octavo {
 
 void TileScheduler::restart() {
   for (auto& [id, region] : unfinished_)
-    region = {region.frame, region.frame_height, region.top, region.size};
+    region = {region.frame, region.frame_height, region.top, region.size, region.earlier};
 }
 
 std::optional<ScheduledTile> TileScheduler::next(glm::uvec2 most_size) {
@@ -24,7 +24,8 @@ std::optional<ScheduledTile> TileScheduler::next(glm::uvec2 most_size) {
                         Progress{describe_frame(header_, region->camera, settings_),
                                  frame.y,
                                  region->top,
-                                 {frame.x, std::min(region->most_rows, frame.y - region->top)}})
+                                 {frame.x, std::min(region->most_rows, frame.y - region->top)},
+                                 region->earlier})
                .first;
   }
   Progress& region = open->second;
@@ -50,7 +51,9 @@ std::optional<ScheduledTile> TileScheduler::next(glm::uvec2 most_size) {
                      lead.x + drawn.x,
                      settings_.plane_words(),
                      {},
-                     false}};
+                     false},
+                    region.earlier};
+  cut.tile.end_sample = region.earlier.count;
   for (int axis = 0; axis < 2; ++axis) {
     cut.tile.corner[axis] = in_frame[axis] - lead[axis];
     cut.tile.size[axis] = lead[axis] + drawn[axis];

@@ -25,6 +25,7 @@ class TileScheduler {
     u32 frame_height;
     u32 top;
     glm::uvec2 size;
+    EarlierSamples earlier;
     glm::uvec2 next_corner{0};
     u64 pixels_done = 0;
   };

@@ -10,23 +10,22 @@ constexpr size_t kBlendGroupSize = 256;
 
 }  // namespace
 
-TileSlots::TileSlots(const Context& context, const DevicePlan& plan, const cl::Program& program,
-                     const cl::Buffer& lighting_buffer)
-    : context_(context),
+TileSlots::TileSlots(const Queue& queue, BufferStore& buffers, const FramePlan& plan,
+                     const cl::Program& program, const cl::Buffer& lighting_buffer)
+    : queue_(queue),
       plan_(plan),
-      tile_buffer_(context.allocate(plan.tile_slots * sizeof(Tile))),
-      frame_buffer_(context.allocate(plan.frame_buffer_bytes())),
-      tiles_(context, plan.tile_slots * sizeof(Tile)),
-      pixels_(context, plan.slots_per_transfer * plan.slot_words() * sizeof(u32)),
-      readback_queue_(context),
+      tile_buffer_(buffers.take(plan.tile_slots * sizeof(Tile))),
+      frame_buffer_(buffers.take(plan.frame_buffer_bytes())),
+      tiles_(buffers.take_pinned<Tile>(plan.tile_slots)),
+      pixels_(buffers.take_pinned<u32>(plan.slots_per_transfer * plan.slot_words())),
       slots_(plan.tile_slots) {
-  std::fill_n(tiles_.as<Tile>().begin(), plan.tile_slots, Tile{});
+  std::fill(tiles_.begin(), tiles_.end(), Tile{});
   if (!plan.blends_occlusion) return;
-  blend_kernel_ = cl::Kernel(program, "blend_occlusion");
-  blend_kernel_.setArg(0, tile_buffer_);
-  blend_kernel_.setArg(1, lighting_buffer);
-  blend_kernel_.setArg(2, frame_buffer_);
-  blend_kernel_.setArg(5, static_cast<u32>(plan.tile_pixels()));
+  blend_kernel_ = {cl::Kernel(program, "blend_occlusion"), 0};
+  blend_kernel_.set("tiles", tile_buffer_);
+  blend_kernel_.set("lighting", lighting_buffer);
+  blend_kernel_.set("frames", frame_buffer_);
+  blend_kernel_.set("pixels_per_slot", static_cast<u32>(plan.tile_pixels()));
 }
 
 bool TileSlots::has_ended_pass(size_t slot) const {
@@ -34,7 +33,7 @@ bool TileSlots::has_ended_pass(size_t slot) const {
 }
 
 bool TileSlots::is_finished(size_t slot) const {
-  const Tile& tile = tiles_.as<Tile>()[slot];
+  const Tile& tile = tiles_[slot];
   return has_ended_pass(slot) && tile.end_sample == tile.samples;
 }
 
@@ -45,7 +44,7 @@ TileSlots::Readback TileSlots::read_finished() {
       first = slot;
   }
   Readback readback;
-  const u32* words = pixels_.as<u32>().data();
+  const u32* words = pixels_.data();
   for (size_t slot = first;
        slot < std::min(slots_.size(), first + plan_.slots_per_transfer) && is_finished(slot);
        ++slot) {
@@ -58,23 +57,44 @@ TileSlots::Readback TileSlots::read_finished() {
   }
   if (readback.tiles.empty()) return readback;
   if (plan_.blends_occlusion) {
-    blend_kernel_.setArg(3, static_cast<u32>(first));
-    blend_kernel_.setArg(4, static_cast<u32>(readback.tiles.size()));
-    readback.kernels.push_back(context_.launch(
-        blend_kernel_, readback.tiles.size() * plan_.tile_pixels(), kBlendGroupSize));
-    context_.queue.flush();
+    blend_kernel_.set("first_slot", static_cast<u32>(first));
+    blend_kernel_.set("slot_count", static_cast<u32>(readback.tiles.size()));
+    readback.kernels.push_back(
+        queue_.launch(blend_kernel_, readback.tiles.size() * plan_.tile_pixels(), kBlendGroupSize));
+    queue_.flush();
   }
   const u64 slot_bytes = plan_.slot_words() * sizeof(u32);
-  readback_queue_.enqueueReadBuffer(frame_buffer_, CL_FALSE, first * slot_bytes,
-                                    readback.tiles.size() * slot_bytes, pixels_.as<u32>().data(),
-                                    &readback.kernels, &readback.done.emplace_back());
-  readback_queue_.flush();
+  queue_.readbacks.enqueueReadBuffer(frame_buffer_, CL_FALSE, first * slot_bytes,
+                                     readback.tiles.size() * slot_bytes, pixels_.data(),
+                                     &readback.kernels, &readback.done.emplace_back());
+  queue_.readbacks.flush();
   return readback;
 }
 
-// The frame buffer has the planes that are read back, slot by slot, and then the sums.
+// The frame buffer has the planes that are read back, slot by slot. Then each slot has two planes
+// of sums, which passes read in turn.
+u32 TileSlots::sums_plane(u32 slot, u32 first_sample) const {
+  const u32 side = first_sample / ImageSettings::kSamplesPerPass % 2;
+  return static_cast<u32>(plan_.tile_slots * plan_.slot_words() +
+                          (2 * slot + side) * plan_.tile_pixels() * plan_.sum_words);
+}
+
+void TileSlots::upload_sums(u32 slot, std::span<const u32> sums) {
+  const Tile& tile = tiles_[slot];
+  const size_t pixel_bytes = plan_.sum_words * sizeof(u32);
+  const size_t row_bytes = tile.size[0] * pixel_bytes;
+  const size_t start = sums_plane(slot, tile.end_sample) * sizeof(u32);
+  // Two queues may not use one buffer at once if either writes.
+  queue_.readbacks.finish();
+  using Triple = std::array<size_t, 3>;
+  queue_.enqueueWriteBufferRect(frame_buffer_, CL_TRUE, Triple{start, 0, 0},
+                                Triple{tile.corner[0] * pixel_bytes, tile.corner[1], 0},
+                                Triple{row_bytes, tile.size[1], 1}, row_bytes, 0,
+                                slots_[slot].pixels.region_size.x * pixel_bytes, 0, sums.data());
+}
+
 void TileSlots::begin_pass(u32 slot) {
-  Tile& tile = tiles_.as<Tile>()[slot];
+  Tile& tile = tiles_[slot];
   u64 at = slot * plan_.slot_words();
   const auto place = [&](Plane plane) {
     const u64 words = plan_.tile_pixels() * plan_.plane_words[plane];
@@ -83,15 +103,11 @@ void TileSlots::begin_pass(u32 slot) {
   tile.color_plane = place(kColorPlane);
   tile.depth_plane = place(kDepthPlane);
   tile.gbuffer_plane = place(kGbufferPlane);
+  tile.film_plane = place(kFilmPlane);
   tile.first_sample = tile.end_sample;
   tile.end_sample = std::min(tile.first_sample + ImageSettings::kSamplesPerPass, tile.samples);
-  const u32 parity = tile.first_sample / ImageSettings::kSamplesPerPass % 2;
-  const auto sums = [&](u32 side) {
-    return static_cast<u32>(plan_.tile_slots * plan_.slot_words() +
-                            (2 * slot + side) * plan_.tile_pixels() * plan_.sum_words);
-  };
-  tile.sums_plane = sums(parity);
-  tile.earlier_sums_plane = sums(1 - parity);
+  tile.earlier_sums_plane = sums_plane(slot, tile.first_sample);
+  tile.sums_plane = sums_plane(slot, tile.first_sample + ImageSettings::kSamplesPerPass);
 
   const Blocks blocks{slot * plan_.blocks_per_slot(), plan_.blocks_per_slot()};
   slots_[slot].blocks_to_start = blocks.count;
@@ -113,15 +129,15 @@ void TileSlots::open(const TileSource& next_tile) {
     if (slots_[slot].is_open) continue;
     const std::optional<ScheduledTile> next = next_tile();
     if (!next) break;
-    tiles_.as<Tile>()[slot] = next->tile;
+    tiles_[slot] = next->tile;
     slots_[slot] = {next->pixels, tiles_opened_++, 0, true, false};
+    if (next->earlier.count > 0) upload_sums(slot, next->earlier.sums);
     changed.push_back(slot);
   }
   if (changed.empty()) return;
   for (const u32 slot : changed) begin_pass(slot);
-  context_.queue.enqueueWriteBuffer(tile_buffer_, CL_FALSE, changed[0] * sizeof(Tile),
-                                    (changed.back() - changed[0] + 1) * sizeof(Tile),
-                                    &tiles_.as<Tile>()[changed[0]]);
+  queue_.enqueueWriteBuffer(tile_buffer_, CL_FALSE, changed[0] * sizeof(Tile),
+                            (changed.back() - changed[0] + 1) * sizeof(Tile), &tiles_[changed[0]]);
 }
 
 Blocks TileSlots::take(u32 most_blocks) {
@@ -140,7 +156,7 @@ u64 TileSlots::start(const Blocks& blocks) {
     const u32 slot = at / plan_.blocks_per_slot();
     const u32 count =
         std::min((slot + 1) * plan_.blocks_per_slot(), blocks.first + blocks.count) - at;
-    const Tile& tile = tiles_.as<Tile>()[slot];
+    const Tile& tile = tiles_[slot];
     slots_[slot].blocks_to_start -= count;
     samples += u64{count} * BLOCK_PIXELS * (tile.end_sample - tile.first_sample);
     at += count;

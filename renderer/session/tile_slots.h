@@ -3,11 +3,10 @@
 #include <deque>
 #include <functional>
 
-#include "renderer/device/context.h"
+#include "renderer/device/kernel.h"
+#include "renderer/session/plan.h"
 
 namespace octavo {
-
-using TileSource = std::function<std::optional<ScheduledTile>()>;
 
 /// A range of the blocks that are numbered through all slots.
 struct Blocks {
@@ -25,8 +24,8 @@ class TileSlots {
     std::vector<cl::Event> done;
   };
 
-  TileSlots(const Context& context, const DevicePlan& plan, const cl::Program& program,
-            const cl::Buffer& lighting_buffer);
+  TileSlots(const Queue& queue, BufferStore& buffers, const FramePlan& plan,
+            const cl::Program& program, const cl::Buffer& lighting_buffer);
 
   /// Blends the oldest finished tiles if they need it, and starts to read them beside the queue.
   /// Their slots are free at once, so the next render kernel must wait for it.
@@ -54,16 +53,17 @@ class TileSlots {
 
   [[nodiscard]] bool has_ended_pass(size_t slot) const;
   [[nodiscard]] bool is_finished(size_t slot) const;
+  [[nodiscard]] u32 sums_plane(u32 slot, u32 first_sample) const;
   void begin_pass(u32 slot);
+  void upload_sums(u32 slot, std::span<const u32> sums);
 
-  const Context& context_;
-  const DevicePlan& plan_;
+  const Queue& queue_;
+  const FramePlan& plan_;
   cl::Buffer tile_buffer_;
   cl::Buffer frame_buffer_;
-  cl::Kernel blend_kernel_;
-  PinnedMemory tiles_;
-  PinnedMemory pixels_;
-  SideQueue readback_queue_;
+  Kernel<kBlendParameters> blend_kernel_;
+  std::span<Tile> tiles_;
+  std::span<u32> pixels_;
   std::vector<Slot> slots_;
   std::deque<Blocks> unstarted_;
   u64 tiles_opened_ = 0;

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "renderer/device/context.h"
-#include "renderer/session/plan.h"
+#include "renderer/device/buffers.h"
+#include "renderer/streaming/pool_plan.h"
 
 namespace octavo {
 
 /// One array of page slots, spread over as many buffers as the allocation cap demands.
 class ChunkPool {
  public:
-  ChunkPool(const Context& context, const DevicePlan& plan);
+  ChunkPool(const Queue& queue, BufferStore& buffers, const PoolPlan& plan);
 
   /// Enqueues a copy of whole pages to the slots from `first_slot` on. `words` must stay as it is
   /// until the queue has got past it.
@@ -18,7 +18,7 @@ class ChunkPool {
   void bind(cl::Kernel& kernel) const;
 
  private:
-  const Context& context_;
+  const Queue& queue_;
   u64 chunk_bytes_;
   std::vector<cl::Buffer> chunks_;
 };

@@ -11,7 +11,7 @@ namespace {
 constexpr u32 kRankingRounds = 8;
 constexpr size_t kUploadGroupSize = 256;
 
-OctreeParameters parameters_of(const Header& header, const DevicePlan& plan) {
+OctreeParameters parameters_of(const Header& header, const PoolPlan& plan) {
   OctreeParameters parameters{};
   parameters.root = header.root;
   parameters.root_level = header.grid().root().level;
@@ -23,54 +23,52 @@ OctreeParameters parameters_of(const Header& header, const DevicePlan& plan) {
 
 }  // namespace
 
-Pool::Paging::Paging(const Context& context, const DevicePlan& plan, u64 page_count,
+Pool::Paging::Paging(BufferStore& buffers, const PoolPlan& plan, u64 page_count,
                      OctreeParameters& parameters)
-    : table_buffer(context.allocate(plan.table_entries * sizeof(TableEntry))),
-      use_buffer(context.allocate(plan.pool_pages * sizeof(u32))),
-      feedback_buffer(context.allocate(sizeof(Feedback))),
-      staged_buffer(context.allocate(u64{plan.upload_pages} * PAGE_BYTES)),
-      slots_buffer(context.allocate(plan.upload_pages * sizeof(u32))),
-      slots(context, plan.upload_pages * sizeof(u32)),
-      entries(context, plan.table_entries * sizeof(TableEntry)),
-      last_use(context, plan.pool_pages * sizeof(u32)),
-      feedback(context, sizeof(Feedback)),
-      table(entries.as<TableEntry>(), page_count, parameters) {
-  context.queue.enqueueFillBuffer(use_buffer, u32{0}, 0, plan.pool_pages * sizeof(u32));
-}
+    : table_buffer(buffers.take(plan.table_entries * sizeof(TableEntry))),
+      use_buffer(buffers.take(plan.pool_pages * sizeof(u32))),
+      feedback_buffer(buffers.take(sizeof(Feedback))),
+      staged_buffer(buffers.take(u64{plan.upload_pages} * PAGE_BYTES)),
+      slots_buffer(buffers.take(plan.upload_pages * sizeof(u32))),
+      slots(buffers.take_pinned<u32>(plan.upload_pages)),
+      entries(buffers.take_pinned<TableEntry>(plan.table_entries)),
+      last_use(buffers.take_pinned<u32>(plan.pool_pages)),
+      feedback(buffers.take_pinned<Feedback>(1)[0]),
+      table(entries, page_count, parameters) {}
 
-Pool::Pool(const Context& context, const DevicePlan& plan, const cl::Program& program,
-           const OctreeFile& file)
-    : context_(context),
+Pool::Pool(const Queue& queue, BufferStore& buffers, const PoolPlan& plan,
+           const cl::Program& program, const OctreeFile& file)
+    : queue_(queue),
       plan_(plan),
       parameters_(parameters_of(file.header(), plan)),
-      chunks_(context, plan),
-      staging_(context, size_t{plan.staging_pages} * PAGE_BYTES),
-      staging_queue_(context),
-      loader_(file, staging_.as<u64>(), plan.loader_threads) {
+      loader_(file, buffers.take_pinned<u64>(size_t{plan.staging_pages} * PAGE_WORDS),
+              plan.loader_threads),
+      chunks_(queue, buffers, plan) {
   if (!plan.is_paged) {
     load_everything(file.header().page_count);
     return;
   }
-  Paging& paging = paging_.emplace(context, plan, file.header().page_count, parameters_);
-  paging.upload_kernel = cl::Kernel(program, "upload_pages");
-  paging.count_argument = bind(paging.upload_kernel, false);
-  paging.upload_kernel.setArg(paging.count_argument++, paging.staged_buffer);
-  paging.upload_kernel.setArg(paging.count_argument++, paging.slots_buffer);
+  Paging& paging = paging_.emplace(buffers, plan, file.header().page_count, parameters_);
+  queue.enqueueFillBuffer(paging.use_buffer, u32{0}, 0, plan.pool_pages * sizeof(u32));
+  paging.upload_kernel = kernel<kUploadParameters>(program, "upload_pages", false);
+  paging.upload_kernel.set("staged", paging.staged_buffer);
+  paging.upload_kernel.set("slots", paging.slots_buffer);
 }
 
 u32 Pool::bind(cl::Kernel& kernel, bool traces_rays) const {
+  const u32 rays_per_group = queue_.device->lanes * queue_.device->ray_group_size;
   const size_t stack_bytes =
-      traces_rays ? sizeof(Node) * (parameters_.root_level + 1) * context_.rays_per_group() : 0;
+      traces_rays ? sizeof(Node) * (parameters_.root_level + 1) * rays_per_group : 0;
   chunks_.bind(kernel);
-  u32 index = MAX_CHUNKS;
-  kernel.setArg(index++, parameters_);
-  kernel.setArg(index++, cl::Local(static_cast<size_t>(CHUNK_TABLE_BYTES) + stack_bytes));
-  if (!paging_) return index;
-  for (const auto& buffer :
-       {paging_->table_buffer, paging_->use_buffer, paging_->feedback_buffer}) {
-    kernel.setArg(index++, buffer);
-  }
-  return index;
+  Kernel<kOctreeParameters> octree(kernel, MAX_CHUNKS);
+  octree.set("parameters", parameters_);
+  octree.set("local_memory", cl::Local(static_cast<size_t>(CHUNK_TABLE_BYTES) + stack_bytes));
+  if (!paging_) return octree.end();
+  Kernel<kPagingParameters> paging(kernel, octree.end());
+  paging.set("table", paging_->table_buffer);
+  paging.set("slot_used_in_round", paging_->use_buffer);
+  paging.set("feedback", paging_->feedback_buffer);
+  return paging.end();
 }
 
 void Pool::load_everything(u64 page_count) {
@@ -81,7 +79,7 @@ void Pool::load_everything(u64 page_count) {
     const auto batch = loader_.take(
         std::min<u64>(divide_up(plan_.staging_pages, 4), page_count - pages_loaded), page_count);
     chunks_.write(pages_loaded, batch.words);
-    context_.queue.finish();
+    queue_.finish();
     loader_.release();
     pages_loaded += batch.pages.size();
   }
@@ -94,33 +92,32 @@ void Pool::stage(std::optional<double> most_seconds) {
   const auto batch = loader_.take(awaited_.size() - staged_.size(), room, most_seconds);
   if (batch.pages.empty()) return;
   last_staging_.resize(1);
-  staging_queue_.enqueueWriteBuffer(paging_->staged_buffer, CL_FALSE, staged_.size() * PAGE_BYTES,
+  queue_.uploads.enqueueWriteBuffer(paging_->staged_buffer, CL_FALSE, staged_.size() * PAGE_BYTES,
                                     batch.words.size_bytes(), batch.words.data(), &last_upload_,
                                     last_staging_.data());
-  staging_queue_.flush();
+  queue_.uploads.flush();
   staged_.insert(staged_.end(), batch.pages.begin(), batch.pages.end());
 }
 
 void Pool::upload(std::span<const u32> slots) {
   if (slots.empty()) return;
-  const std::span<u32> pinned_slots = paging_->slots.as<u32>();
+  const std::span<u32> pinned_slots = paging_->slots;
   std::copy(slots.begin(), slots.end(), pinned_slots.begin());
-  context_.queue.enqueueWriteBuffer(paging_->slots_buffer, CL_FALSE, 0, slots.size_bytes(),
-                                    pinned_slots.data());
-  paging_->upload_kernel.setArg(paging_->count_argument, static_cast<u32>(slots.size()));
-  last_upload_ = {context_.launch(paging_->upload_kernel, slots.size() * UPLOAD_ITEMS_PER_PAGE,
-                                  kUploadGroupSize, last_staging_)};
+  queue_.enqueueWriteBuffer(paging_->slots_buffer, CL_FALSE, 0, slots.size_bytes(),
+                            pinned_slots.data());
+  paging_->upload_kernel.set("page_count", static_cast<u32>(slots.size()));
+  last_upload_ = {queue_.launch(paging_->upload_kernel, slots.size() * UPLOAD_ITEMS_PER_PAGE,
+                                kUploadGroupSize, last_staging_)};
   pages_loaded += slots.size();
   staged_.clear();
 }
 
-void Pool::list_victims(size_t count, u32 round) {
-  const std::span<u32> last_use = paging_->last_use.as<u32>();
-  context_.queue.enqueueReadBuffer(paging_->use_buffer, CL_TRUE, 0, last_use.size_bytes(),
-                                   last_use.data());
+void Pool::list_victims(size_t count) {
+  const std::span<u32> last_use = paging_->last_use;
+  queue_.enqueueReadBuffer(paging_->use_buffer, CL_TRUE, 0, last_use.size_bytes(), last_use.data());
   // Ages, which stay in order when the round's number wraps.
   for (size_t slot = 0; slot < page_in_slot_.size(); ++slot) {
-    last_use[slot] = std::min(round - last_use[slot], round - round_of_arrival_[slot]);
+    last_use[slot] = std::min(round_ - last_use[slot], round_ - round_of_arrival_[slot]);
   }
   victims_.resize(page_in_slot_.size());
   std::iota(victims_.begin(), victims_.end(), 0);
@@ -132,15 +129,15 @@ void Pool::list_victims(size_t count, u32 round) {
   std::nth_element(victims_.begin(), first_kept, victims_.end(), is_younger);
   victims_.erase(victims_.begin(), first_kept);
   std::sort(victims_.begin(), victims_.end(), is_younger);
-  victims_round_ = round;
+  victims_round_ = round_;
 }
 
 // The slots are distinct, so each page that arrives is there for at least one launch.
-std::vector<u32> Pool::take_slots(size_t count, u32 round) {
+std::vector<u32> Pool::take_slots(size_t count) {
   const size_t unused = std::min<size_t>(count, plan_.pool_pages - page_in_slot_.size());
   const size_t evicted = count - unused;
-  if (evicted > 0 && (victims_.size() < evicted || round - victims_round_ > kRankingRounds)) {
-    list_victims(evicted, round);
+  if (evicted > 0 && (victims_.size() < evicted || round_ - victims_round_ > kRankingRounds)) {
+    list_victims(evicted);
   }
   std::vector<u32> slots(victims_.end() - static_cast<std::ptrdiff_t>(evicted), victims_.end());
   victims_.resize(victims_.size() - evicted);
@@ -149,37 +146,38 @@ std::vector<u32> Pool::take_slots(size_t count, u32 round) {
   while (slots.size() < count) {
     slots.push_back(static_cast<u32>(page_in_slot_.size()));
     page_in_slot_.push_back(NO_PAGE);
-    round_of_arrival_.push_back(round);
+    round_of_arrival_.push_back(round_);
   }
   return slots;
 }
 
-void Pool::begin_round(u32 round, bool must_wait) {
-  if (!paging_) return;
+u32 Pool::begin_round(bool must_wait) {
+  ++round_;
+  if (!paging_) return round_;
   if (must_wait) stage(std::nullopt);
-  const std::vector<u32> slots = take_slots(staged_.size(), round);
+  const std::vector<u32> slots = take_slots(staged_.size());
   for (size_t index = 0; index < slots.size(); ++index) {
     const u32 page = staged_[index];
     paging_->table.insert(page, slots[index]);
     page_in_slot_[slots[index]] = page;
-    round_of_arrival_[slots[index]] = round;
+    round_of_arrival_[slots[index]] = round_;
     awaited_.erase(page);
   }
   for (const auto [first, count] : paging_->table.take_changes()) {
-    context_.queue.enqueueWriteBuffer(paging_->table_buffer, CL_FALSE, first * sizeof(TableEntry),
-                                      count * sizeof(TableEntry),
-                                      &paging_->entries.as<TableEntry>()[first]);
+    queue_.enqueueWriteBuffer(paging_->table_buffer, CL_FALSE, first * sizeof(TableEntry),
+                              count * sizeof(TableEntry), &paging_->entries[first]);
   }
   upload(slots);
-  context_.queue.enqueueFillBuffer(paging_->feedback_buffer, u32{0}, 0, sizeof(Feedback));
+  queue_.enqueueFillBuffer(paging_->feedback_buffer, u32{0}, 0, sizeof(Feedback));
+  return round_;
 }
 
 void Pool::follow_launch() {
   if (paging_) {
-    context_.queue.enqueueReadBuffer(paging_->feedback_buffer, CL_FALSE, 0, sizeof(Feedback),
-                                     paging_->feedback.as<Feedback>().data());
+    queue_.enqueueReadBuffer(paging_->feedback_buffer, CL_FALSE, 0, sizeof(Feedback),
+                             &paging_->feedback);
   }
-  context_.queue.flush();
+  queue_.flush();
   loader_.request(std::exchange(unrequested_, {}));
 }
 
@@ -190,9 +188,9 @@ void Pool::send_arrivals(double seconds) {
 const Feedback& Pool::end_round() {
   static constexpr Feedback kNothingMissed{};
   if (!paging_) return kNothingMissed;
-  staging_queue_.finish();
+  queue_.uploads.finish();
   loader_.release();
-  const Feedback& feedback = paging_->feedback.as<Feedback>()[0];
+  const Feedback& feedback = paging_->feedback;
   for (const u32 request : feedback.requests) {
     // Loading much more than the pool holds would only delay what the next rounds ask for.
     if (request != 0 && awaited_.size() < plan_.pool_pages + plan_.staging_pages &&

@@ -7,6 +7,19 @@
 
 namespace octavo {
 
+glm::dmat3 rotation_about(int axis, double degrees) {
+  const double angle = glm::radians(std::fmod(degrees, 360));
+  glm::dvec2 turned(std::cos(angle), std::sin(angle));
+  if (std::fmod(degrees, 90) == 0) turned = glm::round(turned);
+  const int first = (axis + 1) % 3;
+  const int second = (axis + 2) % 3;
+  glm::dmat3 rotation(1);
+  rotation[first][first] = rotation[second][second] = turned.x;
+  rotation[first][second] = turned.y;
+  rotation[second][first] = -turned.y;
+  return rotation;
+}
+
 glm::dvec3 from_y_up(const glm::dvec3& direction, u32 up_axis) {
   if (up_axis == 0) return {direction.y, -direction.x, direction.z};
   if (up_axis == 2) return {direction.x, -direction.z, direction.y};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <glm/mat3x3.hpp>
 #include <glm/vec2.hpp>
 #include <optional>
 #include <span>
@@ -45,6 +46,8 @@ struct Camera {
   std::optional<double> ortho_height;       // makes it orthographic
   std::optional<Lens> lens;  // replaces the field of view, and decides the image's size
 
+  bool operator==(const Camera&) const = default;
+
   /// Unit vectors. Throws unless the camera has a view. If `up` lies along the view, as when
   /// looking straight down, another axis takes its place.
   struct Basis {
@@ -69,6 +72,9 @@ struct Camera {
   };
   [[nodiscard]] Framing framing(std::span<const Box> boxes, glm::uvec2 size) const;
 };
+
+/// Anticlockwise about `axis`, and exact for whole quarter turns.
+glm::dmat3 rotation_about(int axis, double degrees);
 
 /// Turns a direction given for a Y-up scene into the same one for a scene with `up_axis`.
 glm::dvec3 from_y_up(const glm::dvec3& direction, u32 up_axis);

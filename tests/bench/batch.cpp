@@ -59,13 +59,13 @@ double writing_rate(const Run& run, const ImageSettings& settings, std::span<con
 }
 
 Json measure(const Arguments& arguments, const Run& run) {
-  if (arguments.settings.pixel_count() > kMostWholePixels)
+  if (arguments.image.pixel_count() > kMostWholePixels)
     throw Error("frames of this size have no separate stages");
-  const OctreeFile file(open_or_build(arguments.request));
+  const OctreeFile file(open_or_build(arguments.build));
   const std::vector<Camera> cameras = walk(arguments.rig(file).single(), run.frames);
   const std::vector<AovFile> outputs = {{Aov::kColor, Format::kPng}};
   BatchRequest request;
-  request.settings = arguments.settings;
+  request.settings = arguments.image;
   request.limits = arguments.limits;
   request.devices = {choose_device(list_devices(), arguments.device)};
   Json result = {{"device", request.devices[0].name}, {"cores", usable_core_count()}};
@@ -83,16 +83,16 @@ Json measure(const Arguments& arguments, const Run& run) {
 
   Reporter silent;
   request.limits.expected_frames = run.frames;
-  Renderer renderer(file, request.devices[0], request.settings, request.limits, silent);
+  Session session(file, request.devices[0], request.settings, request.limits, silent);
   const Stopwatch stopwatch;
-  renderer.render(cameras, [](const TilePixels&) {});
+  session.render(cameras, [](const TilePixels&) {});
   const double tracing = run.frames / stopwatch.seconds();
-  result["device_milliseconds"] = 1000 * renderer.stats().kernel_seconds / run.frames;
+  result["device_milliseconds"] = 1000 * session.stats().kernel_seconds / run.frames;
 
   std::vector<std::shared_ptr<Image>> images(kKeptFrames);
   for (auto& image : images) image = std::make_shared<Image>();
-  renderer.render(walk(cameras[0], kKeptFrames),
-                  [&](const TilePixels& tile) { images[tile.region]->paste(tile); });
+  session.render(walk(cameras[0], kKeptFrames),
+                 [&](const TilePixels& tile) { images[tile.region]->paste(tile); });
   const double writing = writing_rate(run, request.settings, outputs, images);
   result.update({{"tracing_alone", tracing},
                  {"writing_alone", writing},
@@ -106,13 +106,11 @@ Json measure(const Arguments& arguments, const Run& run) {
 void add_batch_command(CLI::App& app) {
   const auto arguments = std::make_shared<Arguments>();
   const auto run = std::make_shared<Run>();
-  arguments->settings.size = {1920, 1080};
+  arguments->image.size = {1920, 1080};
   CLI::App* command =
       add_command(app, "batch", "PNG files a second, and each stage alone", arguments,
                   [arguments, run] { return measure(*arguments, *run); });
-  add_camera_options(*command, arguments->camera);
-  add_image_options(*command, arguments->settings);
-  add_device_options(*command, arguments->device, arguments->limits);
+  add_drawing_settings(*command, *arguments);
   command->add_option("--frames", run->frames, "Default 1000")->check(CLI::Range(1, 100000));
   command->add_option("--folder", run->directory,
                       "Where the files go, until they are removed (default: here)");

@@ -5,7 +5,8 @@
 
 #include "octree/base/text/json.h"
 #include "renderer/cli/options.h"
-#include "renderer/session/renderer.h"
+#include "renderer/session/session.h"
+#include "scenes/settings/kinds.h"
 
 namespace octavo::bench {
 
@@ -14,15 +15,12 @@ void add_build_command(CLI::App& app);
 void add_streaming_command(CLI::App& app);
 void add_batch_command(CLI::App& app);
 void add_import_command(CLI::App& app);
+void add_changes_command(CLI::App& app);
 
-struct Arguments {
-  [[nodiscard]] Rig rig(const OctreeFile& file) const { return {camera, file, {}, settings.size}; }
-
-  BuildRequest request;
-  CameraOptions camera;
-  ImageSettings settings;
-  RenderLimits limits;
-  std::string device;
+/// The scene starts with the benchmark's own defaults.
+struct Arguments : Scene {
+  std::vector<std::string> inputs;
+  SettingValues settings;
   int runs = 9;
   bool skips_peers = false;
   bool as_json = false;
@@ -33,6 +31,9 @@ struct Arguments {
 CLI::App* add_command(CLI::App& app, const char* name, const char* description,
                       const std::shared_ptr<Arguments>& arguments,
                       const std::function<Json()>& run);
+
+/// Those of the camera, the image and the device.
+void add_drawing_settings(CLI::App& command, Arguments& arguments);
 
 /// The input if it is an octree file, and otherwise one built from it.
 File open_or_build(const BuildRequest& request);

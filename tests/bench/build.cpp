@@ -6,7 +6,7 @@ namespace octavo::bench {
 namespace {
 
 Json run(const Arguments& arguments) {
-  const BuildRequest& request = arguments.request;
+  const BuildRequest& request = arguments.build;
   const TempDirectory folder(request.temp_directory);
   const Path output = folder.path / "built";
 
@@ -23,7 +23,7 @@ Json run(const Arguments& arguments) {
   result["bits_per_voxel"] = {{"address_space", bits_per_voxel(header.address_space_bytes())},
                               {"disk", bits_per_voxel(header.file_bytes())}};
 #ifdef OCTAVO_WITH_OPENVDB
-  if (arguments.skips_peers || request.inputs[0].starts_with("builtin:")) return result;
+  if (arguments.skips_peers || request.inputs[0].name.starts_with("builtin:")) return result;
   result["openvdb"] = time_process(arguments.runs, output, [&] {
     with_threads(request.threads.value_or(usable_core_count()),
                  [&] { build_with_openvdb(read_corners(request, header.grid()), output); });

@@ -1,6 +1,5 @@
 #include <cmath>
 
-#include "renderer/cli/option_kinds.h"
 #include "tests/bench/bench.h"
 #include "tests/support/samples.h"
 
@@ -12,7 +11,7 @@ struct ImportArguments : Arguments {
 };
 
 Json time_sample(const ImportArguments& arguments, const test::Sample& sample) {
-  const TempDirectory folder(arguments.request.temp_directory);
+  const TempDirectory folder(arguments.build.temp_directory);
   const auto side = static_cast<u32>(
       std::sqrt(static_cast<double>(arguments.bytes.value_or(kGiB)) / sample.bytes_per_point));
   sample.write(folder.path / sample.name, side);
@@ -20,7 +19,7 @@ Json time_sample(const ImportArguments& arguments, const test::Sample& sample) {
   for (const auto& file : std::filesystem::directory_iterator(folder.path))
     megabytes += static_cast<double>(file.file_size()) / 1e6;
 
-  BuildRequest request = arguments.request;
+  BuildRequest request = arguments.build;
   request.inputs = {folder.path / sample.name};
   Reporter silent;
   const Path output = folder.path / "built";
@@ -40,7 +39,7 @@ Json time_sample(const ImportArguments& arguments, const test::Sample& sample) {
 
 Json run(const ImportArguments& arguments) {
   Json result;
-  for (const std::string& name : arguments.request.inputs) {
+  for (const std::string& name : arguments.inputs) {
     std::string known;
     for (const test::Sample& sample : test::samples()) {
       known += " " + sample.name;
@@ -62,7 +61,9 @@ void add_import_command(CLI::App& app) {
       app, "import",
       "Each format, on files that it writes. INPUT is all, or a name such as points.las", arguments,
       [arguments] { return run(*arguments); });
-  add_size_option(*command, "--bytes", arguments->bytes, 4 * kKiB, "Of each file (default 1G)");
+  add_option(
+      *command, "--bytes", "SIZE", "Of each file (default 1G)",
+      [arguments](const std::string& text) { arguments->bytes = byte_count(4 * kKiB).read(text); });
 }
 
 }  // namespace octavo::bench

@@ -10,17 +10,18 @@ CLI::App* add_command(CLI::App& app, const char* name, const char* description,
                       const std::function<Json()>& run) {
   CLI::App* command = app.add_subcommand(name, description);
   command
-      ->add_option("INPUT", arguments->request.inputs,
+      ->add_option("INPUT", arguments->inputs,
                    "What `octavo build` takes, or for rays an octree file")
       ->required();
-  add_build_options(*command, arguments->request);
-  add_size_option(*command, "--memory", arguments->request.memory_bytes,
-                  RenderLimits::kMinHostBytes, "As for octavo");
+  add_settings(*command, {Setting::Group::kBuilding}, arguments->settings);
   command->add_option("--runs", arguments->runs, "Report the median of this many")
       ->check(CLI::Range(1, 1000));
   command->add_flag("--no-peers", arguments->skips_peers, "Time Octavo alone");
   command->add_flag("--json", arguments->as_json, "Print JSON");
   return command->callback([arguments, run] {
+    arguments->build.inputs = {arguments->inputs.begin(), arguments->inputs.end()};
+    arguments->given.insert("samples");  // 1, with any shading
+    arguments->settings.apply_to(*arguments);
     const Json result = run();
     if (arguments->as_json) return fmt::print("{}", json_text(result));
     for (const auto& item : result.items())
@@ -28,8 +29,13 @@ CLI::App* add_command(CLI::App& app, const char* name, const char* description,
   });
 }
 
+void add_drawing_settings(CLI::App& command, Arguments& arguments) {
+  using enum Setting::Group;
+  add_settings(command, {kCamera, kImage, kResources}, arguments.settings);
+}
+
 File open_or_build(const BuildRequest& request) {
-  if (OctreeFile::has_magic(request.inputs[0])) return File::open(request.inputs[0]);
+  if (OctreeFile::has_magic(request.inputs[0].name)) return File::open(request.inputs[0].name);
   Reporter silent;
   return build_temporary(
       request, std::filesystem::temp_directory_path(), [](auto) {}, silent);
@@ -53,5 +59,6 @@ int main(int argc, char** argv) {
   octavo::bench::add_streaming_command(app);
   octavo::bench::add_batch_command(app);
   octavo::bench::add_import_command(app);
+  octavo::bench::add_changes_command(app);
   return octavo::run_command_line(app, argc, argv);
 }

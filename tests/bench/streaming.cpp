@@ -20,7 +20,7 @@ class StreamingBench {
   StreamingBench(const Arguments& arguments, const Flight& flight)
       : arguments_(arguments),
         device_(choose_device(list_devices(), arguments.device)),
-        handle_(open_or_build(arguments.request)),
+        handle_(open_or_build(arguments.build)),
         file_(File(dup(handle_.descriptor()), handle_.name())),
         camera_(arguments.rig(file_).single()) {
     glm::dvec3 travel = camera_.target - camera_.eye;
@@ -44,13 +44,13 @@ class StreamingBench {
     fsync(handle_.descriptor());
     posix_fadvise(handle_.descriptor(), 0, 0, POSIX_FADV_DONTNEED);
     RenderLimits limits = arguments_.limits;
-    limits.host_bytes = arguments_.request.memory_bytes;
+    limits.host_bytes = arguments_.build.memory_bytes;
     const u64 read_before = file_.bytes_read();
     const Stopwatch stopwatch;
-    Renderer renderer(file_, device_, arguments_.settings, limits, silent_);
-    const u64 hash = hash_frames(renderer, {&camera_, 1});
-    Json result = counts(renderer);
-    result["seconds"] = stopwatch.seconds() - renderer.stats().device_seconds;
+    Session session(file_, device_, arguments_.image, limits, silent_);
+    const u64 hash = hash_frames(session, {&camera_, 1});
+    Json result = counts(session);
+    result["seconds"] = stopwatch.seconds() - session.stats().device_seconds;
     result["share_of_file_read"] = static_cast<double>(file_.bytes_read() - read_before) /
                                    static_cast<double>(file_.header().file_bytes());
     result["image_hash"] = hash;
@@ -60,13 +60,13 @@ class StreamingBench {
   // The whole file on the device, against a pool of a sixteenth of it that starts empty.
   Json fly_through() {
     const auto fly = [&](const RenderLimits& limits) {
-      Renderer renderer(file_, device_, arguments_.settings, limits, silent_);
+      Session session(file_, device_, arguments_.image, limits, silent_);
       const Stopwatch stopwatch;
-      renderer.render(path_, [](const TilePixels&) {});
+      session.render(path_, [](const TilePixels&) {});
       Json result = {
           {"frames_per_second", static_cast<double>(path_.size()) / stopwatch.seconds()}};
-      result.update(counts(renderer));
-      result["image_hash"] = hash_frames(renderer, path_);
+      result.update(counts(session));
+      result["image_hash"] = hash_frames(session, path_);
       return result;
     };
     Json result = {{"resident", fly(limits_for(Mapping::kResident))}};
@@ -84,14 +84,14 @@ class StreamingBench {
     Json result;
     for (const auto& [name, mapping] :
          {std::pair("resident", Mapping::kResident), std::pair("paged", Mapping::kPaged)}) {
-      Renderer renderer(file_, device_, arguments_.settings, limits_for(mapping), silent_);
-      result[name] = {{"image_hash", hash_frames(renderer, {&camera_, 1})},
-                      {"chunks", renderer.stats().chunks}};
-      for (int warm_up = 0; warm_up < 16; ++warm_up) hash_frames(renderer, {&camera_, 1});
+      Session session(file_, device_, arguments_.image, limits_for(mapping), silent_);
+      result[name] = {{"image_hash", hash_frames(session, {&camera_, 1})},
+                      {"chunks", session.stats().chunks}};
+      for (int warm_up = 0; warm_up < 16; ++warm_up) hash_frames(session, {&camera_, 1});
       result[name]["milliseconds"] = median_of(arguments_.runs, [&] {
-        const double before = renderer.stats().kernel_seconds;
-        renderer.render({&camera_, 1}, [](const TilePixels&) {});
-        return 1000 * (renderer.stats().kernel_seconds - before);
+        const double before = session.stats().kernel_seconds;
+        session.render({&camera_, 1}, [](const TilePixels&) {});
+        return 1000 * (session.stats().kernel_seconds - before);
       });
     }
     result["paged_over_resident"] = result["paged"]["milliseconds"].get<double>() /
@@ -102,18 +102,18 @@ class StreamingBench {
   // One frame at full detail into an empty pool. An earlier run leaves its pages in the system's
   // cache.
   Json page_in() {
-    ImageSettings settings = arguments_.settings;
+    ImageSettings settings = arguments_.image;
     settings.lod_pixels = 0;
     Json result;
     for (int pass = 0; pass < 2; ++pass) {
-      Renderer renderer(file_, device_, settings, limits_for(Mapping::kPaged), silent_);
+      Session session(file_, device_, settings, limits_for(Mapping::kPaged), silent_);
       const Stopwatch stopwatch;
-      renderer.render({&camera_, 1}, [](const TilePixels&) {});
+      session.render({&camera_, 1}, [](const TilePixels&) {});
       const double seconds = stopwatch.seconds();
-      result = counts(renderer);
+      result = counts(session);
       result["seconds"] = seconds;
       result["gigabytes_per_second"] =
-          static_cast<double>(renderer.stats().pages_loaded) * PAGE_BYTES / 1e9 / seconds;
+          static_cast<double>(session.stats().pages_loaded) * PAGE_BYTES / 1e9 / seconds;
     }
     return result;
   }
@@ -126,8 +126,8 @@ class StreamingBench {
     return limits;
   }
 
-  static Json counts(const Renderer& renderer) {
-    const RenderStats stats = renderer.stats();
+  static Json counts(const Session& session) {
+    const RenderStats stats = session.stats();
     return {{"pool_bytes", stats.pool_bytes},
             {"chunks", stats.chunks},
             {"pages_loaded", stats.pages_loaded},
@@ -138,9 +138,9 @@ class StreamingBench {
   }
 
   // A sum over the pixels, so that neither the tiling nor the order matters.
-  static u64 hash_frames(Renderer& renderer, std::span<const Camera> cameras) {
+  static u64 hash_frames(Session& session, std::span<const Camera> cameras) {
     u64 hash = 0;
-    renderer.render(cameras, [&](const TilePixels& tile) {
+    session.render(cameras, [&](const TilePixels& tile) {
       for (u32 y = 0; y < tile.size.y; ++y) {
         for (u32 x = 0; x < tile.size.x; ++x) {
           const auto run = tile.row(kColorPlane, y).subspan(x, 1);
@@ -179,13 +179,11 @@ Json run(const Arguments& arguments, const Flight& flight) {
 void add_streaming_command(CLI::App& app) {
   const auto arguments = std::make_shared<Arguments>();
   const auto flight = std::make_shared<Flight>();
-  arguments->settings.size = {1920, 1080};
+  arguments->image.size = {1920, 1080};
   CLI::App* command =
       add_command(app, "streaming", "Frames from a file that is not all on the device", arguments,
                   [arguments, flight] { return run(*arguments, *flight); });
-  add_camera_options(*command, arguments->camera);
-  add_image_options(*command, arguments->settings);
-  add_device_options(*command, arguments->device, arguments->limits);
+  add_drawing_settings(*command, *arguments);
   command->add_option("--cases", flight->cases, "What to measure (default: all)")
       ->delimiter(',')
       ->check(CLI::IsMember(flight->cases));

@@ -44,8 +44,8 @@ std::vector<WorldRay> primary_rays(const Camera& camera, glm::uvec2 size) {
 
 // Cosine-distributed about the face's normal, from 2 to 3 voxels off it.
 std::vector<WorldRay> diffuse_rays(const Grid& grid, const std::vector<WorldRay>& primary,
-                                   Renderer& renderer) {
-  const std::vector<RayAnswer> answers = renderer.trace(queries_of(grid, primary));
+                                   Session& session) {
+  const std::vector<RayAnswer> answers = session.trace(queries_of(grid, primary));
   std::minstd_rand random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same rays in every run
   std::uniform_real_distribution<float> uniform;
   std::vector<WorldRay> rays;
@@ -72,21 +72,21 @@ double megarays_per_second(size_t rays, int runs, const std::function<double()>&
   return std::round(static_cast<double>(rays) / 1e4 / median_of(runs, seconds)) / 100;
 }
 
-Json time_octavo(Renderer& renderer, const Camera& camera, const Workload& workload,
+Json time_octavo(Session& session, const Camera& camera, const Workload& workload,
                  const std::vector<RayQuery>& diffuse, int runs) {
   const auto rate = [&](size_t rays, const std::function<void()>& work) {
     return megarays_per_second(rays, runs, [&] {
-      const double before = renderer.stats().kernel_seconds;
+      const double before = session.stats().kernel_seconds;
       work();
-      return renderer.stats().kernel_seconds - before;
+      return session.stats().kernel_seconds - before;
     });
   };
   return {{"primary", rate(workload.primary.size(),
                            [&] {
-                             renderer.render({&camera, 1}, [](const TilePixels&) {});
+                             session.render({&camera, 1}, [](const TilePixels&) {});
                            })},
-          {"diffuse", rate(diffuse.size(), [&] { renderer.trace(diffuse); })},
-          {"chunks", renderer.stats().chunks}};
+          {"diffuse", rate(diffuse.size(), [&] { session.trace(diffuse); })},
+          {"chunks", session.stats().chunks}};
 }
 
 [[maybe_unused]] Json time_peer(const PeerTracer& tracer, const Grid& grid,
@@ -110,7 +110,7 @@ Json time_octavo(Renderer& renderer, const Camera& camera, const Workload& workl
 
 Json run(Arguments& arguments) {
   const DeviceInfo device = choose_device(list_devices(), arguments.device);
-  const OctreeFile file(open_or_build(arguments.request));
+  const OctreeFile file(open_or_build(arguments.build));
   const Grid grid = file.header().grid();
   const Camera camera = arguments.rig(file).single();
   Reporter silent;
@@ -118,20 +118,19 @@ Json run(Arguments& arguments) {
   limits.mapping = RenderLimits::Mapping::kResident;
   limits.chunk_bytes = limits.chunk_bytes.value_or(
       std::max(file.header().address_space_bytes() / 4, RenderLimits::kMinChunkBytes));
-  auto renderer = std::make_unique<Renderer>(file, device, arguments.settings, limits, silent);
+  auto session = std::make_unique<Session>(file, device, arguments.image, limits, silent);
 
-  Workload workload{primary_rays(camera, arguments.settings.size), {}};
-  workload.diffuse = diffuse_rays(grid, workload.primary, *renderer);
+  Workload workload{primary_rays(camera, arguments.image.size), {}};
+  workload.diffuse = diffuse_rays(grid, workload.primary, *session);
   const std::vector<RayQuery> diffuse = queries_of(grid, workload.diffuse);
   Json result = {{"device", device.name},
                  {"voxels", file.header().voxel_count},
                  {"primary_hits", diffuse.size()}};
-  result["octavo"] = time_octavo(*renderer, camera, workload, diffuse, arguments.runs);
+  result["octavo"] = time_octavo(*session, camera, workload, diffuse, arguments.runs);
   limits.chunk_bytes.reset();
-  renderer.reset();
-  renderer = std::make_unique<Renderer>(file, device, arguments.settings, limits, silent);
-  result["octavo_fewest_chunks"] =
-      time_octavo(*renderer, camera, workload, diffuse, arguments.runs);
+  session.reset();
+  session = std::make_unique<Session>(file, device, arguments.image, limits, silent);
+  result["octavo_fewest_chunks"] = time_octavo(*session, camera, workload, diffuse, arguments.runs);
   if (arguments.skips_peers) return result;
 
 #ifdef OCTAVO_WITH_NANOVDB
@@ -141,8 +140,8 @@ Json run(Arguments& arguments) {
   }
 #endif
 #ifdef OCTAVO_WITH_EMBREE
-  if (!OctreeFile::has_magic(arguments.request.inputs[0])) {
-    const std::vector<glm::vec3> corners = read_corners(arguments.request, grid);
+  if (!OctreeFile::has_magic(arguments.build.inputs[0].name)) {
+    const std::vector<glm::vec3> corners = read_corners(arguments.build, grid);
     if (!corners.empty())
       result["embree"] = time_peer(make_embree_tracer(corners), grid, workload, arguments.runs);
   }
@@ -154,17 +153,15 @@ Json run(Arguments& arguments) {
 
 void add_traversal_command(CLI::App& app) {
   const auto arguments = std::make_shared<Arguments>();
-  arguments->request.options.attributes = Attributes::kNone;
-  ImageSettings& settings = arguments->settings;
+  arguments->build.options.attributes = Attributes::kNone;
+  ImageSettings& settings = arguments->image;
   settings.size = {3840, 2160};
   settings.shading = Shading::kNone;
   settings.lod_pixels = 0;
   settings.has_depth = true;
   CLI::App* command = add_command(app, "traversal", "Millions of first hits a second", arguments,
                                   [arguments] { return run(*arguments); });
-  add_camera_options(*command, arguments->camera);
-  add_image_options(*command, settings);
-  add_device_options(*command, arguments->device, arguments->limits);
+  add_drawing_settings(*command, *arguments);
 }
 
 }  // namespace octavo::bench

@@ -3,6 +3,7 @@
 #define HAS_LOD 1
 #define HAS_LIGHTS 1
 #define HAS_LENS 1
+#define QUERIES 0
 #define LANES 1
 #define CHUNK_PARAMETERS Chunk chunk0
 #define STORE_CHUNKS(table, count) (table)[0] = chunk0;

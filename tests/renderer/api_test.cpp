@@ -1,4 +1,5 @@
 #include <octavo/octavo.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <cmath>
@@ -108,7 +109,7 @@ TEST_F(Api, ABuilderThatFailedWritesNothing) {
 
 TEST_F(Api, BadSettingsAreNamedAndLeaveTheRendererUsable) {
   const Octree octree = cube();
-  EXPECT_THAT(message_of([&] { Renderer(octree, {.width = 0}); }), HasSubstr("width: 0"));
+  EXPECT_THAT(message_of([&] { Renderer(octree, {.width = 0}); }), HasSubstr("size: 0"));
   EXPECT_THAT(message_of([&] { Renderer(octree, {.lod_pixels = NAN}); }), HasSubstr("lod: nan"));
   EXPECT_THAT(message_of([&] { Renderer(octree, {.device = "tpu"}); }), HasSubstr("tpu"));
   Renderer renderer(octree, {.width = 8, .height = 8});
@@ -129,6 +130,128 @@ TEST_F(Api, AListenerHearsWarningsAndCanCancel) {
   EXPECT_EQ(message_of([&] { builder.finish(); }), "cancelled");
   EXPECT_THAT(warning, HasSubstr("materials not found"));
   EXPECT_THAT(folder_.names(), ElementsAre("cube.mtl", "cube.obj"));
+}
+
+std::vector<float> floats_of(const std::vector<u8>& bytes) { return {bytes.begin(), bytes.end()}; }
+
+TEST_F(Api, ASceneFileGivesWhatItDoesOnTheCommandLine) {
+  folder_.write("a.json", R"({"inputs": ["cube.obj", {"path": "cube.obj", "translate": [2, 0, 0],
+    "rotate": [0, 30, 0]}], "resolution": 24, "size": "40x30", "sky": "#C0D0FF", "view": "iso",
+    "zoom": 1.2, "aov": ["mask", "albedo"], "aov-format": "png", "orbit": 2, "background": "transparent"})");
+  output_of("octavo render a.json -o a.png");
+  output_of("octavo render a.json -o a.exr");
+  const SceneDescription scene = SceneDescription::load(folder_ / "a.json");
+  EXPECT_THAT(render_scene(scene, folder_ / "b.png"), HasSubstr("\"eye\""));
+  Renderer renderer(build_scene(scene, output()), {.settings = scene.settings});
+  renderer.save(folder_ / "c.png");
+  for (const std::string name : {"b", "c"}) {
+    EXPECT_EQ(read_file(folder_ / (name + ".png")), read_file(folder_ / "a.png"));
+    EXPECT_EQ(read_file(folder_ / (name + ".mask.png")), read_file(folder_ / "a.mask.png"));
+  }
+  const Image image = renderer.render();
+  EXPECT_EQ(floats_of(image.mask), Picture(folder_ / "a.mask.png").values);
+  EXPECT_EQ(floats_of(image.albedo), Picture(folder_ / "a.albedo.png").values);
+  EXPECT_EQ(renderer.render(image.camera).rgba, image.rgba);
+  renderer.set_options({.is_linear = true, .settings = scene.settings});
+  EXPECT_EQ(renderer.render().linear, Picture(folder_ / "a.exr").values);
+
+  EXPECT_THAT(batch_scene(scene, folder_ / "views"), HasSubstr("\"frames_drawn\": 2"));
+  EXPECT_THAT(output_of("octavo batch a.json -o views"), HasSubstr("0 frames drawn and 2 kept"));
+  const std::vector<Camera> cameras = load_cameras(folder_ / "views/transforms.json");
+  renderer.set_options({.width = 5, .settings = scene.settings});
+  EXPECT_EQ(floats_of(renderer.render(cameras.at(1)).mask),
+            Picture(folder_ / "views/mask/frame_00001.png").values);
+}
+
+TEST_F(Api, StridedArraysGiveWhatVerticesDo) {
+  struct Record {
+    u8 color[3];        // NOLINT(modernize-avoid-c-arrays): as callers have them
+    float position[3];  // NOLINT(modernize-avoid-c-arrays)
+  };
+  const std::vector<Record> records = {
+      {{255, 0, 0}, {0, 0, 0}}, {{0, 9, 0}, {4, 0, 1}}, {{0, 0, 200}, {0, 3, 2}}};
+  const VertexArrays arrays{{records[0].position, 3, sizeof(Record)},
+                            {records[0].color, 3, sizeof(Record)}};
+  const std::vector<Vertex> vertices = {
+      {{0, 0, 0}, Color{255, 0, 0}}, {{4, 0, 1}, Color{0, 9, 0}}, {{0, 3, 2}, Color{0, 0, 200}}};
+  const auto file_from = [&](const std::function<void(Builder&)>& add) {
+    Builder builder(output(), {.settings = {{"voxel-size", 1}}});
+    add(builder);
+    builder.finish();
+    return read_file(output());
+  };
+  const std::array<std::int64_t, 3> backwards = {2, 1, 0};
+  EXPECT_EQ(file_from([&](Builder& to) {
+              to.add_mesh_arrays(arrays, {&backwards[2], 1, 0, -8});
+            }),
+            file_from([&](Builder& to) {
+              to.add_mesh(vertices, Indices{{0, 1, 2}});
+            }));
+  EXPECT_EQ(file_from([&](Builder& to) { to.add_point_arrays(arrays); }),
+            file_from([&](Builder& to) { to.add_points(vertices); }));
+  const std::array<double, 3> violet = {0.2, 0, 1};
+  EXPECT_EQ(file_from([&](Builder& to) {
+              to.add_voxel_arrays({backwards.data(), 1}, {violet.data(), 1});
+            }),
+            file_from([&](Builder& to) {
+              to.add_voxels(std::vector<Voxel>{{{2, 1, 0}, {51, 0, 255}}});
+            }));
+  EXPECT_THAT(message_of([&] {
+                Builder(output()).add_point_arrays({arrays.positions, {violet.data(), 1}});
+              }),
+              HasSubstr("1 colors for 3 positions"));
+}
+
+TEST_F(Api, PicksAndRaysAgreeWithDepthThroughALens) {
+  Renderer renderer(cube(), {.shading = Shading::kFlat, .has_depth = true});
+  const Camera camera{.eye = {{0.5, 0.5, 3}},
+                      .target = {{0.4, 0.5, 0}},
+                      .lens = {{40, 30, {50, 52}, {18, 16}, {0.2, 0, 0}}}};
+  const Image image = renderer.render(camera);
+  ASSERT_EQ(image.depth.size(), 40U * 30);
+  for (u32 x = 0; x < 40; ++x)
+    EXPECT_EQ(renderer.pick(camera, x + 0.5, 7.5).has_value(), image.depth[7 * 40 + x] > 0) << x;
+
+  const Vector origin = {0.3, 0.6, 5};
+  const std::array<float, 6> directions = {0, 0, -2, 0, 0, 1};
+  const auto hits = renderer.cast({origin.data(), 2, 0}, {directions.data(), 2});
+  const RayHit hit = hits.at(0).value_or(RayHit{});
+  EXPECT_NEAR(hit.distance, 4, 0.04);
+  EXPECT_NEAR(hit.position[2], 1, 0.04);
+  EXPECT_THAT(hit.voxel, ElementsAre(9, 19, 31));
+  EXPECT_THAT(hit.face, ElementsAre(0, 0, 1));
+  EXPECT_FALSE(hits.at(1));
+}
+
+TEST_F(Api, RefiningEndsInTheImageOfAllSamplesAndStartsAnewWithAnotherOctree) {
+  const Octree octree = cube();
+  Renderer renderer(octree, {.width = 30, .height = 20, .samples = 16});
+  for (int pass = 0; pass < 3; ++pass) renderer.refine({}, 4);
+  const Image whole = renderer.render();
+  EXPECT_EQ(renderer.refine({}, 4).rgba, whole.rgba);
+  renderer.open(octree);
+  EXPECT_EQ(renderer.refine({}, 4).samples, 4U);
+}
+
+TEST_F(Api, TheTypeOfAnErrorTellsWhoseItIs) {
+  EXPECT_THROW(Octree(folder_ / "absent.octavo"), InputError);
+  EXPECT_THROW(Octree(folder_ / "cube.obj"), InputError);
+  const Octree octree = cube();
+  EXPECT_THROW(Renderer(octree, {.settings = {{"sampels", 2}}}), InputError);
+  Renderer renderer(octree, {.settings = {{"size", {8, 6}}}});
+  const std::stop_source stop;
+  stop.request_stop();
+  EXPECT_THROW(renderer.render({}, stop.get_token()), Cancelled);
+  EXPECT_THROW(build_scene({{{folder_ / "cube.obj"}}}, output(), {.stop = stop.get_token()}),
+               Cancelled);
+  EXPECT_EQ(renderer.render().width, 8U);
+
+  rlimit usual{};
+  getrlimit(RLIMIT_NOFILE, &usual);
+  const rlimit no_files{0, usual.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &no_files);
+  EXPECT_THROW(Octree{output()}, MachineError);
+  setrlimit(RLIMIT_NOFILE, &usual);
 }
 
 }  // namespace

@@ -181,7 +181,7 @@ TEST_F(Batch, ARerunDrawsOnlyWhatIsMissing) {
 TEST_F(Batch, OldFramesNeverMixWithNewOnes) {
   output_of(kSmall + "-o out --layout colmap");
   folder_.write("out/images/notes.txt", "mine");
-  expect_refusal(kSmall + "-o out --background white", "differs in: light and background.");
+  expect_refusal(kSmall + "-o out --background white", "differs in: background.");
   expect_refusal(kSmall + "-o out --fov 30", "differs in: cameras");
   folder_.write("cube.mtl", "newmtl red\nKd 0 1 0\n");
   expect_refusal(kSmall + "-o out", "differs in: scene.");

@@ -1,8 +1,9 @@
+#include "renderer/device/device.h"
+
 #include <dlfcn.h>
 
 #include <mutex>
 
-#include "renderer/device/context.h"
 #include "tests/support/rendering.h"
 #include "tests/support/temp_folder.h"
 
@@ -183,8 +184,9 @@ TEST(DeviceChoice, HardwareThatTwoDriversExposeCountsOnce) {
 }
 
 TEST(DeviceChoice, AFailedKernelBuildSaysWhatToDoAndShowsTheLog) {
-  EXPECT_THAT(error_of([] { return Context(test_device()).build_program({}, "no_such_type x;"); }),
-              testing::AllOf(HasSubstr("choose another device"), HasSubstr("no_such_type")));
+  EXPECT_THAT(
+      error_of([] { return octavo::Device(test_device()).build_program({}, "no_such_type x;"); }),
+      testing::AllOf(HasSubstr("choose another device"), HasSubstr("no_such_type")));
 }
 
 TEST(DeviceChoice, PrefersADiscreteGpuAndNeverFallsBack) {
@@ -203,13 +205,13 @@ TEST(DeviceChoice, PrefersADiscreteGpuAndNeverFallsBack) {
 
 TEST(DevicePlan, ThePoolTakesNearlyAllOfASmallDevice) {
   const DevicePlan gib(imagined(DeviceInfo::Kind::kCpu, kGiB, 256 * kMiB), {}, {},
-                       850 * kMiB / PAGE_BYTES);
-  EXPECT_EQ(gib.pool_bytes(), 850 * kMiB);
-  EXPECT_EQ(gib.chunk_count(), 4U);
+                       850 * kMiB / PAGE_BYTES, 0);
+  EXPECT_EQ(gib.pool.pool_bytes(), 850 * kMiB);
+  EXPECT_EQ(gib.pool.chunk_count(), 4U);
   const DevicePlan apu(imagined(DeviceInfo::Kind::kGpu, 512 * kMiB, 200'540'160), {}, {},
-                       400 * kMiB / PAGE_BYTES);
-  EXPECT_EQ(apu.chunk_bytes, 128 * kMiB);
-  EXPECT_EQ(apu.pool_bytes(), 400 * kMiB);
+                       400 * kMiB / PAGE_BYTES, 0);
+  EXPECT_EQ(apu.pool.chunk_bytes, 128 * kMiB);
+  EXPECT_EQ(apu.pool.pool_bytes(), 400 * kMiB);
 }
 
 TEST(DevicePlan, StaysInsideAnyBudgetForAnyFileAndImage) {
@@ -226,20 +228,29 @@ TEST(DevicePlan, StaysInsideAnyBudgetForAnyFileAndImage) {
     limits.chunk_bytes = size(18, 36);
     limits.host_bytes = size(24, 36);
     limits.expected_frames = size(0, 12);
-    ImageSettings settings = test_settings(Shading::kLit, 1, {size(0, 14), size(0, 14)});
-    settings.samples = static_cast<u32>(size(0, 10));
-    settings.is_high_range = settings.has_gbuffer = round % 3 == 0;
+    const auto any_settings = [&] {
+      ImageSettings settings = test_settings(Shading::kLit, 1, {size(0, 14), size(0, 14)});
+      settings.samples = static_cast<u32>(size(0, 10));
+      settings.is_high_range = settings.has_gbuffer = settings.keeps_sums = random.whole(0, 2) == 0;
+      return settings;
+    };
     const u64 pages = size(0, 27);
-    const DevicePlan plan(device, limits, settings, pages,
-                          std::min(size(9, 26), *limits.device_bytes / 4));
+    const u64 lighting_bytes = std::min(size(9, 26), *limits.device_bytes / 4);
+    DevicePlan plan(device, limits, any_settings(), pages, lighting_bytes);
+    if (round % 4 >= 2) {
+      ASSERT_TRUE(plan.adapt(device, any_settings(), lighting_bytes)) << round;
+    }
+    ASSERT_LE(plan.frames.device_bytes(), plan.work_budget().device_bytes) << round;
     ASSERT_LE(plan.device_bytes(), std::min(*limits.device_bytes, device.memory_bytes)) << round;
-    ASSERT_LE(plan.chunk_count(), MAX_CHUNKS);
-    ASSERT_LE(std::max({plan.chunk_bytes, plan.table_entries * sizeof(TableEntry),
-                        u64{plan.queue_paths} * PATH_BYTES, plan.frame_buffer_bytes()}),
+    ASSERT_LE(plan.pool.chunk_count(), MAX_CHUNKS);
+    ASSERT_LE(std::max({plan.pool.chunk_bytes, plan.pool.table_entries * sizeof(TableEntry),
+                        u64{plan.frames.queue_paths} * sizeof(SavedPath),
+                        plan.frames.frame_buffer_bytes()}),
               device.max_allocation_bytes)
         << round;
-    ASSERT_TRUE(plan.is_paged ? plan.queue_paths >= BLOCK_PIXELS && plan.pool_pages > 0
-                              : plan.pool_pages == pages)
+    ASSERT_TRUE(plan.pool.is_paged
+                    ? plan.frames.queue_paths >= BLOCK_PIXELS && plan.pool.pool_pages > 0
+                    : plan.pool.pool_pages == pages)
         << round;
   }
 }

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "renderer/device/context.h"
+#include "renderer/device/queue.h"
 #include "tests/support/forgery.h"
 #include "tests/support/rendering.h"
 
@@ -14,24 +14,24 @@ const ImageSettings kSettings = test_settings(Shading::kLit, 0);
 // holding a hundred times the chunk's number, and each later word one more.
 std::vector<u64> run_kernel(std::string_view body, const OctreeParameters& parameters,
                             size_t count) {
-  const Context context(test_device());
+  const Queue queue(Device::open(test_device()));
   const std::string source = fmt::format(
       "__kernel void check(OCTREE_PARAMETERS, __global u64* out) {{ OPEN_OCTREE(0, false); {} }}",
       body);
-  cl::Kernel kernel(context.build_program({}, source), "check");
+  cl::Kernel kernel(queue.device->build_program({}, source), "check");
   std::vector<cl::Buffer> chunks;
   for (u64 chunk = 0; chunk < MAX_CHUNKS; ++chunk) {
     std::array words = {100 * chunk, 100 * chunk + 1, 100 * chunk + 2};
     kernel.setArg(static_cast<u32>(chunk),
-                  chunks.emplace_back(context.queue, words.begin(), words.end(), true));
+                  chunks.emplace_back(queue, words.begin(), words.end(), true));
   }
   std::vector<u64> out(count);
-  const cl::Buffer buffer = context.allocate(count * sizeof(u64));
+  const cl::Buffer buffer = queue.allocate(count * sizeof(u64));
   kernel.setArg(MAX_CHUNKS, parameters);
   kernel.setArg(MAX_CHUNKS + 1, cl::Local(static_cast<size_t>(CHUNK_TABLE_BYTES)));
   kernel.setArg(MAX_CHUNKS + 2, buffer);
-  context.launch(kernel, 1, 1);
-  cl::copy(context.queue, buffer, out.begin(), out.end());
+  queue.launch(kernel, 1, 1);
+  cl::copy(queue, buffer, out.begin(), out.end());
   return out;
 }
 
@@ -45,14 +45,14 @@ TEST(Mapping, HostAndDeviceAgreeOnTheSharedStructs) {
                                      sizeof(RayQuery),
                                      sizeof(RayAnswer),
                                      sizeof(LightingParameters),
-                                     PATH_BYTES};
+                                     sizeof(SavedPath)};
   EXPECT_EQ(
       run_kernel(
           "*out++ = sizeof(Node); *out++ = sizeof(OctreeParameters); *out++ = sizeof(TableEntry);"
           "*out++ = sizeof(Tile); *out++ = sizeof(Round); *out++ = sizeof(Feedback);"
           "*out++ = sizeof(RayQuery); *out++ = sizeof(RayAnswer); *out++ = "
           "sizeof(LightingParameters); *out++ = "
-          "sizeof(SavedPaths) / BLOCK_PIXELS;",
+          "sizeof(SavedPath);",
           {}, expected.size()),
       expected);
 }

@@ -1,3 +1,4 @@
+#include "octree/base/text/json.h"
 #include "tests/support/command.h"
 #include "tests/support/pictures.h"
 
@@ -32,7 +33,15 @@ TEST_F(SceneFile, FaultsNameTheFileAndTheKey) {
            {R"("colour": 1)", "a.json: there is no setting \"colour\""},
            {R"("sampels": 1)", "did you mean \"samples\"?"},
            {R"("samples": 0)", "a.json: samples: 0 is not from 1"},
-           {R"("eye": [1, 2])", "a.json: eye: \"1,2\" is not 3 numbers"},
+           {R"("eye": [1, 2])", "a.json: eye: [1,2] is not 3 finite numbers"},
+           {R"("seed": true)", "seed: true is not a number"},
+           {R"("environment": 3)", "environment: 3 is not text"},
+           {R"("shading": {"a": 1})", "shading: {\"a\":1} is not text"},
+           {R"("temp_dir": "/")", "only be given on the command line"},
+           {R"("Inputs": [{"path": "cube.obj", "rotat": 1}])",
+            "inputs[0]: there is no key \"rotat\"; did you mean \"rotate\"?"},
+           {R"("Inputs": ["a", {"path": "b", "scale": 0}])", "inputs[1]: scale: it is 0"},
+           {R"("Inputs": [{"translate": [1, 2, 3]}])", "inputs[0]: it has no \"path\""},
            {R"("fov": 9, "ortho": 1)", "excludes \"fov\""},
            {R"("stats": "cube.mtl")", "only be given on the command line"},
            {R"("fov": )", "a.json is not valid JSON: parse error at line 1"}}) {
@@ -63,6 +72,20 @@ TEST_F(SceneFile, KeysThatHaveNoEffectAreCheckedToo) {
   for (const char* line :
        {"render a.json -o a.png", "build a.json -o a.octavo", "batch a.json -o out --orbit 2"})
     expect_failure(std::string("octavo ") + line, 1, "orbit: \"banana\" is not a number");
+}
+
+TEST_F(SceneFile, StatsGiveTheCameraThatWasUsed) {
+  const std::string render =
+      "octavo render cube.obj --resolution 8 --size 30x20 --shading flat --aov depth ";
+  output_of(render + "-o a.png --azimuth 100 --elevation -20 --zoom 1.5 --stats stats.json");
+  Json scene = read_json_object(folder_ / "stats.json")["camera"];
+  EXPECT_GT(scene["eye"][0], 1);
+  EXPECT_LT(scene["eye"][1], scene["target"][1]);
+  scene["inputs"] = {"cube.obj"};
+  folder_.write("a.json", scene.dump());
+  output_of("octavo render a.json -o b.png --resolution 8 --size 30x20 --shading flat --aov depth");
+  EXPECT_EQ(read_file(folder_ / "a.depth.npy"), read_file(folder_ / "b.depth.npy"));
+  expect_failure(render + "-o c.png --view top --eye 1,2,3", 2, "excludes");
 }
 
 }  // namespace

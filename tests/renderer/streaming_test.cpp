@@ -72,16 +72,16 @@ TEST(Streaming, PagesInUseOutliveThoseThatAreNot) {
   RenderLimits limits = paged({});
   limits.most_pool_pages = 48;
   Reporter silent;
-  Renderer renderer(busy_scene(), test_device(), test_settings(Shading::kFlat, 0, {16, 16}), limits,
-                    silent);
+  Session session(busy_scene(), test_device(), test_settings(Shading::kFlat, 0, {16, 16}), limits,
+                  silent);
   const auto pages_for = [&](const Camera& camera) {
-    const u64 before = renderer.stats().pages_loaded;
-    renderer.render({&camera, 1}, [](const TilePixels&) {});
-    return renderer.stats().pages_loaded - before;
+    const u64 before = session.stats().pages_loaded;
+    session.render({&camera, 1}, [](const TilePixels&) {});
+    return session.stats().pages_loaded - before;
   };
   EXPECT_GT(pages_for(home), 0U);
   Random random(1);
-  while (renderer.stats().pages_evicted < 200) {
+  while (session.stats().pages_evicted < 200) {
     pages_for(looking(random.point(0, 1024), glm::dvec3(512), 0.01));
     ASSERT_EQ(pages_for(home), 0U);
   }
@@ -103,11 +103,11 @@ TEST(Streaming, AFileThatShrinksDuringTheRenderIsAnError) {
   const File handle = Forgery(busy_scene()).write();
   const OctreeFile file(File(dup(handle.descriptor()), "scene.octavo"));
   Reporter silent;
-  Renderer renderer(file, test_device(), test_settings(Shading::kLit, 0), paged(2 * kMiB), silent);
+  Session session(file, test_device(), test_settings(Shading::kLit, 0), paged(2 * kMiB), silent);
   const auto shrink = [&](const TilePixels&) {
     ASSERT_EQ(ftruncate(handle.descriptor(), 1000), 0);
   };
-  EXPECT_THAT(error_of([&] { renderer.render(busy_views(), shrink); }),
+  EXPECT_THAT(error_of([&] { session.render(busy_views(), shrink); }),
               ContainsRegex("page [0-9]+ is damaged.*ends before"));
 }
 

@@ -9,13 +9,14 @@ namespace {
 constexpr double kMiss = std::numeric_limits<double>::infinity();
 
 std::vector<std::optional<RayHit>> trace(const OctreeFile& file, const std::vector<WorldRay>& rays,
-                                         const DeviceInfo& device = test_device()) {
+                                         const DeviceInfo& device = test_device(),
+                                         const RenderLimits& limits = resident()) {
   std::vector<RayQuery> queries(rays.size());
   const Grid grid = file.header().grid();
   std::transform(rays.begin(), rays.end(), queries.begin(),
                  [&](const WorldRay& ray) { return rebase(grid, ray).query; });
   Reporter silent;
-  const auto answers = Renderer(file, device, {}, resident(), silent).trace(queries);
+  const auto answers = Session(file, device, {}, limits, silent).trace(queries);
   std::vector<std::optional<RayHit>> hits;
   for (size_t index = 0; index < rays.size(); ++index)
     hits.push_back(rebase(grid, rays[index]).hit_of(answers[index]));
@@ -216,6 +217,25 @@ TEST(Traversal, BeamsChangeNoPixelEvenOfWiresAndSpecks) {
     EXPECT_TRUE(with_beams == render(file, cameras, settings).images) << lod;
     EXPECT_GT(hit_count(with_beams[0]), 1000U);
   }
+}
+
+TEST(Traversal, QueriesGetTheSameAnswersFromAnyPool) {
+  Random random(3);
+  std::vector<WorldRay> rays(6000);
+  for (WorldRay& ray : rays) ray = {random.point(-200, 1200), random.point(-1, 1)};
+  const auto expected = trace(busy_scene(), rays);
+  EXPECT_GT(std::count_if(expected.begin(), expected.end(),
+                          [](const auto& hit) { return hit.has_value(); }),
+            500);
+  DeviceInfo other_lanes = test_device();
+  other_lanes.traces_packets = !other_lanes.traces_packets;
+  for (const DeviceInfo& device : {test_device(), other_lanes})
+    EXPECT_TRUE(trace(busy_scene(), rays, device, paged(2 * kMiB)) == expected);
+  RenderLimits one_page = paged({});
+  one_page.most_pool_pages = 1;
+  rays.resize(40);
+  EXPECT_TRUE(std::ranges::equal(trace(busy_scene(), rays, test_device(), one_page),
+                                 std::span(expected).first(40)));
 }
 
 }  // namespace

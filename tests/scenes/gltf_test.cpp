@@ -158,7 +158,7 @@ TEST_F(Gltf, TheCapThatARefusalNamesIsEnoughForEveryInput) {
   for (const size_t count : {600'000U, 800'000U}) {
     json_["extras"] = std::vector<int>(count);
     request.inputs.push_back(folder_ / fmt::format("{}.gltf", count));
-    std::filesystem::rename(write(), request.inputs.back());
+    std::filesystem::rename(write(), request.inputs.back().name);
   }
   folder_.write("atlas.pgm", "P5 4096 4096 255 " + std::string(size_t{4096} * 4096, 'x'));
   folder_.write("b.mtl", "newmtl a\nmap_Kd atlas.pgm\n");

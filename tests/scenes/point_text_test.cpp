@@ -1,3 +1,4 @@
+#include "scenes/importers/point_text/point_columns.h"
 #include "tests/scenes/formats_fixture.h"
 
 namespace octavo::test {
@@ -68,7 +69,7 @@ TEST_F(PointText, GivenColumnsOverrideGuessesAndHeaders) {
   BuildRequest request = request_for(
       folder_.write("a.txt", "x y z\n1 2.5 1.5 3.5 255 0 0 2\n2 0.5 6.5 4.5 0 0 255 2\n"),
       in_unit_voxels(8));
-  request.columns = PointColumns::listed("skip,Y,x,z,r,g,b,class");
+  request.columns = "skip,Y,x,z,r,g,b,class";
   EXPECT_EQ(colors_of(request), two_points_);
   for (const auto& [list, cause] : {std::pair("x,y", "need an x"),
                                     {"x,y,z,r,g", "a colour needs"},

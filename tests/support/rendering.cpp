@@ -41,10 +41,10 @@ Rendered render(const OctreeFile& file, const std::vector<Camera>& cameras,
                 const ImageSettings& settings, const RenderLimits& limits,
                 const DeviceInfo& device) {
   Reporter silent;
-  Renderer renderer(file, device, settings, limits, silent);
+  Session session(file, device, settings, limits, silent);
   std::vector<Image> images(cameras.size());
-  renderer.render(cameras, [&](const TilePixels& tile) { images[tile.region].paste(tile); });
-  return {images, renderer.stats()};
+  session.render(cameras, [&](const TilePixels& tile) { images[tile.region].paste(tile); });
+  return {images, session.stats()};
 }
 
 u32 color_at(const Image& image, u32 x, u32 y) {

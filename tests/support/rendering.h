@@ -1,7 +1,7 @@
 #pragma once
 
 #include "renderer/session/image.h"
-#include "renderer/session/renderer.h"
+#include "renderer/session/session.h"
 #include "tests/support/meshes.h"
 
 namespace octavo::test {

@@ -56,6 +56,8 @@ std::string error_of(const std::function<void()>& work) {
     work();
   } catch (const Error& failure) {
     return failure.what();
+  } catch (const SystemFailure& failure) {
+    return failure.what();
   }
   return "no error";
 }

@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
@@ -87,7 +89,14 @@ void File::start_write_back(u64 begin, u64 end) const {
 }
 
 void throw_system_error(std::string_view action, std::string_view name) {
-  throw Error("cannot {} {}: {}", action, name, std::generic_category().message(errno));
+  constexpr std::array kOfBadPaths = {ENOENT, ENOTDIR, EISDIR, EEXIST, EACCES,
+                                      EPERM,  EROFS,   ELOOP,  ENXIO,  ENAMETOOLONG};
+  const int code = errno;
+  const std::string message =
+      fmt::format("cannot {} {}: {}", action, name, std::generic_category().message(code));
+  if (std::find(kOfBadPaths.begin(), kOfBadPaths.end(), code) != kOfBadPaths.end())
+    throw Error("{}", message);
+  throw SystemFailure("{}", message);
 }
 
 std::string extension_of(const Path& path) { return lower_case(path.extension().string()); }
