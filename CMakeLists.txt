@@ -35,6 +35,10 @@ include(cmake/dependencies.cmake)
 
 # Without contraction, a build gives the same bytes on processors with and without FMA.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wconversion;-ffp-contract=off;-fno-math-errno>")
+# Counting bits and choosing between vector lanes are much of a build's time.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-msse4.2;-mpopcnt>")
+endif()
 if(OCTAVO_WERROR)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Werror>")
 endif()

@@ -22,8 +22,10 @@ add_library(octavo_octree STATIC
   base/units.cpp
   builder/builder.cpp
   builder/encode/brick.cpp
+  builder/encode/cell_encoder.cpp
   builder/encode/channel_encoder.cpp
   builder/encode/filtered.cpp
+  builder/encode/layers.cpp
   builder/encode/octree_writer.cpp
   builder/encode/page_packer.cpp
   builder/estimate.cpp
@@ -31,9 +33,13 @@ add_library(octavo_octree STATIC
   builder/input/memory_plan.cpp
   builder/input/source_set.cpp
   builder/input/workspace.cpp
+  builder/points/cloud.cpp
   builder/points/merger.cpp
   builder/points/palette.cpp
   builder/points/sorter.cpp
+  builder/points/surfel_finder.cpp
+  builder/points/surfel_fit.cpp
+  builder/points/surfel_list.cpp
   builder/points/voxel_list.cpp
   builder/statistics/bulk.cpp
   builder/statistics/mesh_statistics.cpp
@@ -41,6 +47,11 @@ add_library(octavo_octree STATIC
   builder/statistics/point_statistics.cpp
   builder/statistics/position_sample.cpp
   builder/statistics/spacing.cpp
+  builder/surface/cell_surface.cpp
+  builder/surface/coverage.cpp
+  builder/surface/part_fit.cpp
+  builder/surface/patch.cpp
+  builder/surface/patch_list.cpp
   builder/triangles/clipping.cpp
   builder/triangles/grid_fit.cpp
   builder/triangles/job_queue.cpp
@@ -48,15 +59,20 @@ add_library(octavo_octree STATIC
   builder/triangles/surfaces.cpp
   builder/triangles/texture_store.cpp
   builder/triangles/triangle_painter.cpp
+  builder/triangles/triangle_patches.cpp
   builder/triangles/voxeliser.cpp
+  format/channels.cpp
   format/export.cpp
   format/header.cpp
+  format/mask_codec.cpp
   format/octree_file.cpp
   format/overview.cpp
   format/page_codec.cpp
+  format/page_streams.cpp
   format/slab.cpp
   format/tree_walk.cpp
-  format/verify.cpp)
+  format/verify.cpp
+  format/version1.cpp)
 target_include_directories(octavo_octree PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(octavo_octree
   PUBLIC Threads::Threads fmt::fmt glm::glm nlohmann_json::nlohmann_json

@@ -5,6 +5,7 @@
 
 #include "kernels/shared/launch.h"
 #include "octree/base/io/file.h"
+#include "octree/format/header.h"
 #include "scenes/cameras/camera.h"
 
 namespace octavo {
@@ -52,7 +53,8 @@ struct ImageSettings {
   Shading shading = Shading::kLit;
   u32 samples = 1;
   u32 seed = 0;
-  double lod_pixels = 1;
+  std::optional<double> lod_pixels;
+  bool draws_cubes = false;
   std::optional<u32> up_axis;  // of the sky; the file's own if not given
   Lighting lighting;
   Background background;
@@ -61,7 +63,6 @@ struct ImageSettings {
   bool is_high_range = false;  // colours are linear halves, and are not tone-mapped
   bool has_depth = false;
   bool has_gbuffer = false;     // normals, mask and albedo
-  bool needs_normals = true;    // of those; without them, flat shading traces one ray a sample
   bool has_distortion = false;  // allows cameras that have some
   bool keeps_sums = false;      // for a film
   bool has_beams = true;        // for tests: it changes the speed only
@@ -72,10 +73,14 @@ struct ImageSettings {
     if (shading == Shading::kPath) return 64;
     return shading == Shading::kLit ? 16 : 1;
   }
-  /// Which side of a surface faces the camera can take further rays, which only the lit kernels
-  /// trace. So they draw flat images that have normals, under a light that changes no colour.
-  [[nodiscard]] Shading kernel_shading() const {
-    return shading == Shading::kFlat && has_gbuffer && needs_normals ? Shading::kLit : shading;
+  [[nodiscard]] bool draws_surface_of(const Header& header) const {
+    return !draws_cubes && header.has(CHANNEL_SURFACE);
+  }
+  /// Coarse cubes swell the model, so they are the default only where full detail costs much.
+  [[nodiscard]] double lod_for(const Header& header) const {
+    constexpr u64 kMostExactBytes = u64{1} << 30;
+    return lod_pixels.value_or(
+        draws_surface_of(header) || header.address_space_bytes() > kMostExactBytes ? 1 : 0);
   }
   [[nodiscard]] u64 pixel_count() const { return u64{size.x} * size.y; }
   /// The 32-bit words that a pixel has in each plane.
@@ -90,7 +95,8 @@ struct ImageSettings {
   }
   [[nodiscard]] u64 bytes_per_pixel() const {
     const auto words = plane_words();
-    return sizeof(u32) * std::accumulate(words.begin(), words.end(), 0U);
+    const u32 sum = std::accumulate(words.begin(), words.end(), 0U);
+    return sizeof(u32) * (sum > 0 ? sum : 1);
   }
 };
 

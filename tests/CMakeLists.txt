@@ -1,7 +1,8 @@
 find_package(GTest REQUIRED)
 
 add_library(octavo_test_scenes STATIC
-  support/forgery.cpp support/meshes.cpp support/reference.cpp support/samples.cpp)
+  support/forest.cpp support/forgery.cpp support/meshes.cpp support/reference.cpp
+  support/samples.cpp)
 target_link_libraries(octavo_test_scenes PUBLIC octavo_scenes)
 
 add_library(octavo_test_support STATIC
@@ -39,9 +40,9 @@ add_test_program(scenes
   obj_test.cpp placed_inputs_test.cpp placement_test.cpp point_text_test.cpp settings_test.cpp
   triangulate_test.cpp)
 add_test_program(renderer
-  api_test.cpp batch_test.cpp cli_test.cpp device_test.cpp images_test.cpp lighting_test.cpp
-  mapping_test.cpp scene_file_test.cpp session_test.cpp shading_test.cpp streaming_test.cpp
-  traversal_test.cpp)
+  api_test.cpp batch_test.cpp cli_test.cpp cloud_test.cpp device_test.cpp images_test.cpp
+  lighting_test.cpp lod_test.cpp mapping_test.cpp scene_file_test.cpp session_test.cpp
+  shading_test.cpp streaming_test.cpp surface_test.cpp traversal_test.cpp)
 target_link_libraries(renderer_test PRIVATE octavo::octavo)
 add_test_program(version1 version1_test.cpp)
 add_test_program(faults faults_test.cpp)

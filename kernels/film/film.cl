@@ -14,20 +14,14 @@ INLINE void write_depth(__global u32* frames, const __constant Tile* tile, u32 p
     *place_in_plane(frames, tile, tile->depth_plane, pixel, 1) = as_uint(depth);
 }
 
-INLINE void write_normal(__global u32* frames, const __constant Tile* tile, u32 pixel,
-                         float3 normal) {
-  if (tile->gbuffer_plane == NO_PLANE) return;
-  const uint3 steps = convert_uint3(fma(normal, (float)NORMAL_STEPS, NORMAL_STEPS + 0.5f));
-  place_in_plane(frames, tile, tile->gbuffer_plane, pixel, 2)[1] =
-      (steps.z << NORMAL_BITS | steps.y) << NORMAL_BITS | steps.x;
-}
-
 // `albedo` has an alpha of 255 for a hit.
 INLINE void write_gbuffer(__global u32* frames, const __constant Tile* tile, u32 pixel, u32 albedo,
                           float3 normal) {
   if (SHADING == SHADING_NONE || tile->gbuffer_plane == NO_PLANE) return;
-  *place_in_plane(frames, tile, tile->gbuffer_plane, pixel, 2) = albedo;
-  write_normal(frames, tile, pixel, normal);
+  const uint3 steps = convert_uint3(fma(normal, (float)NORMAL_STEPS, NORMAL_STEPS + 0.5f));
+  __global u32* words = place_in_plane(frames, tile, tile->gbuffer_plane, pixel, 2);
+  words[0] = albedo;
+  words[1] = (steps.z << NORMAL_BITS | steps.y) << NORMAL_BITS | steps.x;
 }
 
 // The light of a pixel's samples that hit, and their number.

@@ -8,16 +8,9 @@
 #include "kernels/shade/surface.cl"
 
 #define CAMERA_RAY 0U
-// Kinds 1 and 2 go each way along a normal whose side is in doubt: the wrong way soon meets the
-// surface itself.
-#define SIDE_RAY 1U
-#define SIDE_REACH_IN_CLEARANCES 3.0f
-// With SHADING_PATH, even the way off a surface is traced, or light would get through a wall that
-// lies beside it.
-#define CLEARANCE_RAY 3U
-#define SUN_RAY 4U
-#define LIGHT_RAY 5U
-#define BSDF_RAY 6U
+#define SUN_RAY 1U
+#define LIGHT_RAY 2U
+#define BSDF_RAY 3U
 
 #define PAIRS_PER_BOUNCE 5U
 #define BOUNCES_BEFORE_ROULETTE 2U
@@ -58,16 +51,9 @@ INLINE void make_camera_ray(const __constant Tile* tile, Path* path, Ray* ray) {
 }
 
 // How far the path's ray needs to look.
-INLINE float reach_of(const OctreeView* octree, const RenderContext* context, const Path* path,
-                      const Rays* rays, u32 lane) {
-  if (SHADING == SHADING_LIT && path->ray_kind == BSDF_RAY)
-    return context->lighting->occlusion_radius;
-  if (path->ray_kind == CAMERA_RAY || path->ray_kind > CLEARANCE_RAY) return NEVER;
-  const float3 origin =
-      from_root_centre(octree, vector_in(rays->signs, lane), vector_in(rays->cell, lane));
-  return (path->ray_kind == CLEARANCE_RAY ? 1 : SIDE_REACH_IN_CLEARANCES) *
-         clearance_of(tile_of(context, path), origin, path->bsdf.normal,
-                      octree->parameters.channels > CHANNEL_NORMAL);
+INLINE float reach_of(const RenderContext* context, const Path* path) {
+  return SHADING == SHADING_LIT && path->ray_kind == BSDF_RAY ? context->lighting->occlusion_radius
+                                                              : NEVER;
 }
 
 INLINE void miss_centre(const RenderContext* context, const Path* path) {
@@ -98,7 +84,7 @@ INLINE float3 mis_weight(const OctreeView* octree, const RenderContext* context,
 }
 
 // Adds the light that a hit emits, and makes it the path's surface. Returns false if the sample
-// ends there. Otherwise `ray` starts on it, and is the next unless its kind is still CAMERA_RAY.
+// ends there. Otherwise `ray` starts on it.
 INLINE bool meet_surface(const OctreeView* octree, const RenderContext* context, const Rays* rays,
                          const Hits* hits, u32 lane, float3 weight, Path* path, Ray* ray) {
   const __constant Tile* tile = tile_of(context, path);
@@ -111,42 +97,32 @@ INLINE bool meet_surface(const OctreeView* octree, const RenderContext* context,
   if (SHADING == SHADING_NONE) return false;
   if (blends_occlusion(tile)) occlusion_of(context->frames, tile, path->pixel)->t = t;
 
-  Attributes attributes;
-  load_attributes(octree, rays, hits, lane, &attributes);
-  const float3 albedo = to_linear(attributes.values[CHANNEL_COLOR]);
-  if (is_first) path->sums.w += 1;
-  if (SHADING == SHADING_FLAT) {
-    path->sums.xyz += albedo;
-    if (tile->gbuffer_plane == NO_PLANE) return false;
-  } else if (octree->parameters.channels > CHANNEL_EMISSION) {
-    path->sums.xyz +=
-        weight * to_linear(attributes.values[CHANNEL_EMISSION]) * context->lighting->emission_scale;
-  }
   // A ray that starts inside a voxel has no side to leave by.
-  if (!is_first &&
-      (path->ray_kind == LIGHT_RAY || path->bounces == context->lighting->bounces || t == 0))
-    return false;
+  const bool goes_on =
+      SHADING >= SHADING_LIT && (is_first || (path->ray_kind != LIGHT_RAY &&
+                                              path->bounces < context->lighting->bounces && t > 0));
+  const bool is_in_gbuffer = is_centre && tile->gbuffer_plane != NO_PLANE;
+  SurfaceHit hit;
+  Filter filter = is_centre || SHADING == SHADING_FLAT ? BILINEAR : ONE_BY_CHANCE;
+  if (!is_first) filter = NEAREST;
+  find_surface(octree, tile, rays, hits, lane, filter,
+               point_for_filter(path->sample, point_in_frame(tile, point_of(path->pixel))),
+               goes_on || is_in_gbuffer, &hit);
+  const float3 albedo = to_linear(hit.color);
+  if (is_first) path->sums.w += 1;
+  if (is_in_gbuffer)
+    write_gbuffer(context->frames, tile, path->pixel, hit.color | 0xFF000000U, hit.normal);
+  if (SHADING == SHADING_FLAT) path->sums.xyz += albedo;
+  if (hit.emission != 0)
+    path->sums.xyz += weight * to_linear(hit.emission) * context->lighting->emission_scale;
+  if (!goes_on) return false;
 
-  const SurfaceHit hit = surface_hit_of(octree, rays, hits, lane);
-  const Side side = find_normal(&hit, &attributes, &path->bsdf.normal);
-  if (is_centre)
-    write_gbuffer(context->frames, tile, path->pixel,
-                  attributes.values[CHANNEL_COLOR] | 0xFF000000U, path->bsdf.normal);
-  if (SHADING == SHADING_FLAT) return false;
   path->throughput = is_first ? albedo : path->throughput * albedo;
   path->bounces = is_first ? 1 : path->bounces + 1;
+  path->bsdf.normal = hit.normal;
+  path->ray_kind = CAMERA_RAY;
   ray->cell = hit.corner + half_root_size(octree);
-  ray->offset = fma(hit.face, OFF_FACE * hit.size, hit.from_corner);
-  // On a crest the normal may lean over its cell. The way that the ray came is known to be free.
-  if (side == IN_DOUBT) ray->offset -= hit.direction * min(hit.size / max3(fabs(hit.direction)), t);
-  ray->direction = path->bsdf.normal;
-  path->ray_kind = side == IN_DOUBT ? SIDE_RAY : CLEARANCE_RAY;
-  if (SHADING == SHADING_LIT && side != IN_DOUBT) {
-    ray->offset =
-        fma(path->bsdf.normal, clearance_of(tile, hit.corner, path->bsdf.normal, side == SMOOTH),
-            ray->offset);
-    path->ray_kind = CAMERA_RAY;
-  }
+  ray->offset = hit.from_corner;
   if (path->bounces <= BOUNCES_BEFORE_ROULETTE) return true;
   const float survival = min(2 * max3(path->throughput), 1.0f);
   if (next_pair(context, path, 4).x >= survival) return false;
@@ -202,21 +178,6 @@ INLINE bool leave_surface(const OctreeView* octree, const RenderContext* context
   return true;
 }
 
-// After a ray along the normal, which met something at `t`. Returns true if it must be sent again.
-INLINE bool end_normal_ray(const RenderContext* context, float t, float reach, Path* path,
-                           Ray* ray) {
-  if (t >= reach || path->ray_kind == CLEARANCE_RAY) {
-    const float share = path->ray_kind == CLEARANCE_RAY ? 0.999f : 1 / SIDE_REACH_IN_CLEARANCES;
-    ray->offset = fma(ray->direction, t < reach ? t / 2 : reach * share, ray->offset);
-    return false;
-  }
-  ray->direction = path->bsdf.normal = -path->bsdf.normal;
-  ++path->ray_kind;
-  if (path->sample == 0 && path->bounces == 1)
-    write_normal(context->frames, tile_of(context, path), path->pixel, path->bsdf.normal);
-  return true;
-}
-
 // Takes in the end of a lane's ray. Returns true if the sample has another, which is then in `ray`.
 INLINE bool end_ray(const OctreeView* octree, const RenderContext* context, const Rays* rays,
                     const Hits* hits, u32 lane, Path* path, Ray* ray) {
@@ -233,12 +194,9 @@ INLINE bool end_ray(const OctreeView* octree, const RenderContext* context, cons
   if (is_hit && sees_surfaces) {
     if (!meet_surface(octree, context, rays, hits, lane, weight, path, ray) && kind != LIGHT_RAY)
       return false;
-    if (path->ray_kind == SIDE_RAY || path->ray_kind == CLEARANCE_RAY) return true;
   } else if (kind == CAMERA_RAY) {
     miss_centre(context, path);
     return false;
-  } else if (kind < SUN_RAY) {
-    if (end_normal_ray(context, t, reach, path, ray)) return true;
   } else if (kind > SUN_RAY) {
     add_sky(context, ray->direction, weight, t < reach ? t / reach : 1, path);
   } else if (!is_hit) {

@@ -88,5 +88,5 @@ INLINE void serve_lane(const OctreeView* octree, const Launch* launch, const Hit
   }
   if (work == NEW_PIXEL) aim(octree, &ray, rays, lane);
   set_lod_limits(octree, tile_of(context, path), rays, lane);
-  FLOAT_IN(rays->reach, lane) = reach_of(octree, context, path, rays, lane);
+  FLOAT_IN(rays->reach, lane) = reach_of(context, path);
 }

@@ -42,7 +42,7 @@ __kernel void answer_queries(OCTREE_PARAMETERS, PARAMETERS(QUERY_ARGUMENTS)) {
   OPEN_OCTREE_FOR_RAYS(round, true);
   Rays rays;
   clear_rays(&rays);
-  Hits hits = {0, 0};
+  Hits hits = {0};
   u32 indices[LANES] = {0};
   do {
     FOR_LANES(lane, has_ended(&octree, &rays)) {

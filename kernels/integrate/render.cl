@@ -43,7 +43,7 @@ __kernel void render(OCTREE_PARAMETERS, PARAMETERS(RENDER_ARGUMENTS)) {
                          own_stacks(&octree),       tasks,  first_pixel_task};
   Rays rays;
   clear_rays(&rays);
-  Hits hits = {0, 0};
+  Hits hits = {0};
   Path paths[LANES] = {0};
   while (true) {
     FOR_LANES(lane, has_ended(&octree, &rays)) {

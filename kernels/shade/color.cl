@@ -13,6 +13,12 @@ INLINE float3 bytes_of(u32 value) {
   return convert_float3((uint3)(value, value >> 8, value >> 16) & 255);
 }
 
+// Rounds them.
+INLINE u32 packed_bytes(float3 values) {
+  const int3 bytes = convert_int3(values + 0.5f);
+  return (u32)(bytes.x | bytes.y << 8 | bytes.z << 16);
+}
+
 INLINE float3 to_linear(u32 color) {
   const float3 bytes = bytes_of(color);
   const float3 base = fma(bytes, 1 / (255 * 1.055f), 0.055f / 1.055f);
@@ -26,8 +32,7 @@ INLINE u32 to_srgb(float3 light) {
   light = clamp(light, 0.0f, 1.0f);
   const float3 curved =
       quartic(sqrt(sqrt(light)), -0.06522872f, 0.20050666f, 1.11204771f, -0.32482788f, 0.07755688f);
-  const int3 bytes = convert_int3(fma(light < 0.0031308f ? light * 12.92f : curved, 255.0f, 0.5f));
-  return (u32)(bytes.x | bytes.y << 8 | bytes.z << 16);
+  return packed_bytes((light < 0.0031308f ? light * 12.92f : curved) * 255);
 }
 
 // Light up to the knee is left as it is, so that colours stay those of the model. Above it, the

@@ -5,16 +5,9 @@
 // Each pixel shifts the lattice, and for each pair takes its points in another order.
 #pragma once
 
-#include "kernels/traverse/geometry.cl"
+#include "kernels/traverse/contours.cl"
 
 #define PI 3.14159265f
-
-// After Wellons, "Prospecting for Hash Functions", 2018.
-INLINE u32 mixed(u32 x) {
-  x = (x ^ x >> 16) * 0x7FEB352DU;
-  x = (x ^ x >> 15) * 0x846CA68BU;
-  return x ^ x >> 16;
-}
 
 // Of all generators, it has the widest least spacing over the lattices of 8 to 16,384 points.
 #define LATTICE_GENERATOR 1555U
@@ -34,6 +27,12 @@ INLINE float2 fractions_of(uint2 turns) { return convert_float2(turns >> 8) * 0x
 // these step by the roots of 1/2 and 2/3, which cover an edge at any angle about as evenly.
 INLINE float2 point_in_pixel(u32 sample) {
   return fractions_of((uint2)(0xB504F334U, 0xD105EB80U) * sample + 0x80000000U);
+}
+
+// It steps by the powers of the plastic number (Roberts, 2018), so it has nothing in common with
+// the point in the pixel.
+INLINE float2 point_for_filter(u32 sample, uint2 pixel) {
+  return fractions_of((uint2)(0xC13FA9A9U, 0x91E10DA6U) * (sample + 7 * pixel.x + 29 * pixel.y));
 }
 
 // A permutation in which each bit depends only on those below it, and 0 stays 0. So it keeps every
@@ -85,5 +84,3 @@ INLINE float3 on_sphere(float2 random) {
   const float height = 1 - 2 * random.x;
   return (float3)(on_circle(random.y) * sqrt(max(1 - height * height, 0.0f)), height);
 }
-
-INLINE float3 unit(float3 v) { return v * rsqrt(dot3(v, v)); }

@@ -29,12 +29,13 @@ namespace octavo {
 OCTAVO_STRUCT(OctreeParameters) {
   Node root;
   u32 root_level;
-  u32 channels;
+  u32 records;  // of attributes.h
   u32 chunk_count;
   u32 chunk_shift;  // a chunk has 2^chunk_shift words
   u32 table_multiplier;
   u32 table_entries;  // a power of two
-  u32 padding[2];
+  u32 default_color;
+  u32 channels;  // a bit for each that the file has
 };
 
 // An entry of the open-addressed table from pages to the slots of the pool.

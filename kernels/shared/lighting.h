@@ -4,7 +4,7 @@
 
 // NOLINTBEGIN(modernize-*): OpenCL C has no modern C++
 
-#include "kernels/shared/layout.h"
+#include "kernels/shared/attributes.h"
 
 #ifndef __OPENCL_VERSION__
 namespace octavo {

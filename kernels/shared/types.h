@@ -15,10 +15,13 @@ typedef ushort u16;
 typedef uint u32;
 typedef ulong u64;
 OCTAVO_FUNCTION u32 count_bits(u64 bits) { return (u32)popcount(bits); }
+OCTAVO_FUNCTION u32 load_aligned32(const __global u8* bytes) { return *(const __global u32*)bytes; }
+OCTAVO_FUNCTION u64 load_aligned64(const __global u8* bytes) { return *(const __global u64*)bytes; }
 #else
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #define OCTAVO_FUNCTION inline
 #define OCTAVO_GLOBAL
 #define OCTAVO_STRUCT(name) struct name
@@ -28,12 +31,14 @@ using u8 = std::uint8_t;
 using u16 = std::uint16_t;
 using u32 = std::uint32_t;
 using u64 = std::uint64_t;
-// Written out because for baseline x86-64, GCC turns std::popcount into a call. Compilers that have
-// an instruction for it recognise this.
-OCTAVO_FUNCTION u32 count_bits(u64 bits) {
-  bits -= (bits >> 1) & 0x5555555555555555;
-  bits = (bits & 0x3333333333333333) + ((bits >> 2) & 0x3333333333333333);
-  return (u32)((((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101) >> 56);
+OCTAVO_FUNCTION u32 count_bits(u64 bits) { return (u32)std::popcount(bits); }
+OCTAVO_FUNCTION u32 load_aligned32(const u8* bytes) {
+  u32 value = 0;
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
+}
+OCTAVO_FUNCTION u64 load_aligned64(const u8* bytes) {
+  return load_aligned32(bytes) | u64{load_aligned32(bytes + 4)} << 32;
 }
 }  // namespace octavo
 #endif

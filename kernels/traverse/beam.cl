@@ -109,8 +109,9 @@ INLINE float2 beam_in_slab(const __constant Tile* tile, const Beam* beam, Node n
   spread(beam->signs, signs);
   spread(corner + 0.5f * size, to_centre);
   spread(beam->speed, speed);
-  const Interval inside =
-      slab_interval(node_slab(node), size, signs, to_centre, speed, margin * SLAB_NORM);
+  Planes planes;
+  unpack_slab(node_slab(node), &planes);
+  const Interval inside = slab_interval(&planes, size, signs, to_centre, speed, margin * SLAB_NORM);
   return (float2)(FLOAT_IN(inside.first, 0), FLOAT_IN(inside.last, 0));
 }
 

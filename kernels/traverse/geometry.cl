@@ -17,6 +17,7 @@ INLINE float max3(float3 v) { return max(max(v.x, v.y), v.z); }
 INLINE float min3(float3 v) { return min(min(v.x, v.y), v.z); }
 // The built-in dot() may be contracted differently wherever it is inlined.
 INLINE float dot3(float3 a, float3 b) { return fma(a.x, b.x, fma(a.y, b.y, a.z * b.z)); }
+INLINE float3 unit(float3 v) { return v * rsqrt(dot3(v, v)); }
 INLINE float3 load3(const __constant float* v) { return (*(const __constant float4*)v).xyz; }
 INLINE float power_of_two(u32 exponent) { return as_float((127 + exponent) << 23); }
 INLINE u32 root_shift(const OctreeView* octree) { return 2 * octree->parameters.root_level & 30; }
@@ -59,16 +60,42 @@ INLINE Floats field_value(Uints slab, u32 field, float zero) {
          (scale + zero);
 }
 
-// When a line lies in a node's slab, widened by margin / SLAB_NORM voxels along every axis.
-// `to_centre` leads from where the line is at 0 to the node's centre.
-INLINE Interval slab_interval(Uints slab, Floats size, const Floats* signs, const Floats* to_centre,
-                              const Floats* direction, Floats margin) {
-  const Floats x = field_value(slab, 0, SLAB_NORM);
-  const Floats y = field_value(slab, 1, SLAB_NORM);
+// Two parallel planes in a node. The normal's components add up to SLAB_NORM, without their signs.
+typedef struct {
+  Floats x;
+  Floats y;
+  Floats middle;  // in quarters of the node's side
+  Floats half_width;
+} Planes;
+
+INLINE void unpack_slab(Uints slab, Planes* planes) {
   const Floats low = field_value(slab, 2, SLAB_NORM);
   const Floats high = field_value(slab >> 3 * SLAB_FIELD_BITS, 0, SLAB_NORM - 1);
-  const Floats normal[3] = {x, y, SLAB_NORM - fabs(x) - fabs(y)};
-  Floats to_middle = (low + high) * (size * 0.25f);
+  planes->x = field_value(slab, 0, SLAB_NORM);
+  planes->y = field_value(slab, 1, SLAB_NORM);
+  planes->middle = low + high;
+  planes->half_width = high - low;
+}
+
+// As contours.h does it, for all lanes that are `chosen`.
+INLINE void unpack_contour(Flags chosen, Uints contour, Planes* planes) {
+  const float scale = (float)SLAB_NORM / CONTOUR_NORM;
+  const Floats u = to_floats(contour & 255);
+  const Floats v = to_floats(contour >> 8 & 255);
+  const Floats root = to_floats((contour >> CONTOUR_HALF_SHIFT & CONTOUR_MOST_HALF) + 1);
+  const Floats middle = (to_floats(contour >> 16 & 255) - 128) * ((float)SLAB_NORM / CONTOUR_STEPS);
+  planes->x = chosen ? (u + v - CONTOUR_NORM) * scale : planes->x;
+  planes->y = chosen ? (u - v) * scale : planes->y;
+  planes->middle = chosen ? middle : planes->middle;
+  planes->half_width = chosen ? root * root * (SLAB_NORM / 512.0f) : planes->half_width;
+}
+
+// When a line lies between the planes, widened by margin / SLAB_NORM voxels along every axis.
+// `to_centre` leads from where the line is at 0 to the node's centre.
+INLINE Interval slab_interval(const Planes* planes, Floats size, const Floats* signs,
+                              const Floats* to_centre, const Floats* direction, Floats margin) {
+  const Floats normal[3] = {planes->x, planes->y, SLAB_NORM - fabs(planes->x) - fabs(planes->y)};
+  Floats to_middle = planes->middle * (size * 0.25f);
   Floats speed = 0;
   FOR_AXES(axis) {
     to_middle = fma(normal[axis] * signs[axis], to_centre[axis], to_middle);
@@ -76,7 +103,7 @@ INLINE Interval slab_interval(Uints slab, Floats size, const Floats* signs, cons
   }
   // The tiny addend prevents a division by zero, and is too small to change any real speed.
   const Floats rate = 1.0f / (speed + 0x1.3p-70f);
-  const Floats reach = fma(high - low, size * 0.25f, margin) * fabs(rate);
+  const Floats reach = fma(planes->half_width, size * 0.25f, margin) * fabs(rate);
   const Interval interval = {to_middle * rate - reach, to_middle * rate + reach};
   return interval;
 }

@@ -3,7 +3,7 @@
 // In it, `flags ? a : b` chooses lane by lane, and `if (any_lane(flags))` only saves work.
 #pragma once
 
-#include "kernels/shared/layout.h"
+#include "kernels/shared/attributes.h"
 #include "kernels/traverse/prelude.cl"
 
 #if LANES == 1

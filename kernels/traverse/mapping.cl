@@ -88,6 +88,11 @@ INLINE Node translate_link(const OctreeView* octree, Node node) {
   return node;
 }
 
+// The page that holds a word of the pool.
+INLINE const __global u8* pool_page(const OctreeView* octree, u64 index) {
+  return (const __global u8*)(pool_word(octree, index, 0) - word_in_page(index));
+}
+
 // The child that starts `offset` words after the link of `parent`, whose children are in the pool.
 // A cell that is drawn as a leaf needs no link and no slab. It holds its own index in the pool
 // instead, which leads to its attributes.

@@ -1,6 +1,7 @@
 // The start of the program. The host defines which variant it is:
 //   PAGED       whether pages are looked up in a table, and may be absent
 //   SHADING     one of launch.h
+//   HAS_SURFACE whether rays meet the contours inside voxels, and not their cubes
 //   HAS_LOD     whether cells above the leaves may be drawn as leaves
 //   HAS_LIGHTS  whether there are lamps or an environment map
 //   HAS_LENS    whether cameras have distortion

@@ -171,8 +171,11 @@ INLINE Flags is_on_path(const Rays* rays, Uints shift, Floats* t, Uints* face_ax
          in[2] < min(out[0], out[1]);
 }
 
-// When a ray enters the slab of its node, or NEVER.
-INLINE Floats slab_entry(const Rays* rays) {
+// When a ray enters the slab of its node, or the contour of its leaf, or NEVER.
+INLINE Floats slab_entry(const Rays* rays, Flags has_contour, Uints contour) {
+  Planes planes;
+  unpack_slab(slabs_of(&rays->node), &planes);
+  if (HAS_SURFACE) unpack_contour(has_contour, contour, &planes);
   const Uints shift = rays->shift + 2;
   const Floats size = cube_size(shift);
   Floats to_centre[3];
@@ -188,9 +191,9 @@ INLINE Floats slab_entry(const Rays* rays) {
   Floats margin = distance * (4 * LAG * SLAB_NORM);
   if (HAS_LOD) {
     const Floats limit = fma(distance, rays->lod.limit_per_distance, rays->lod.limit_at_origin);
-    margin = fma(limit > 4 ? limit : 0, SLAB_NORM, margin);
+    margin = fma(limit > 4 && !(HAS_SURFACE && has_contour) ? limit : 0, SLAB_NORM, margin);
   }
-  const Interval inside = slab_interval(slabs_of(&rays->node), size, rays->signs, to_centre,
-                                        rays->lagging_speed, margin);
+  const Interval inside =
+      slab_interval(&planes, size, rays->signs, to_centre, rays->lagging_speed, margin);
   return inside.last < rays->t ? NEVER : inside.first;
 }

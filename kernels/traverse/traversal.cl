@@ -9,7 +9,7 @@
 //   ... | the node's place in its parent | its child: bits shift+1, shift | inside that child
 #pragma once
 
-#include "kernels/traverse/rays.cl"
+#include "kernels/traverse/contours.cl"
 
 // The rays' ancestors, from level 1 to one past the root's. They follow the table of chunks in
 // local memory, where it costs nothing that neighbouring rays are at different levels.
@@ -89,15 +89,22 @@ INLINE bool is_child_leaf(const OctreeView* octree, const Rays* rays, u32 lane) 
                    from_root_centre(octree, vector_in(rays->signs, lane), as_float3(centre)));
 }
 
+// With HAS_SURFACE, the lanes that arrive in a leaf get its contour.
 INLINE void descend(const OctreeView* octree, Stacks stacks, Flags descends, const Probe* child,
-                    bool may_be_leaf, Rays* rays) {
+                    bool may_be_leaf, Rays* rays, Uints* contours) {
   FOR_LANES(lane, descends) {
     const Node parent = node_in(&rays->node, lane);
     const u32 shift = UINT_IN(rays->shift, lane);
     const u32 rank = count_bits(parent.mask << UINT_IN(child->from_top, lane)) - 1;
-    const bool as_leaf = may_be_leaf && is_child_leaf(octree, rays, lane);
-    const Node node =
-        load_child(octree, parent, rank * cell_words(!may_be_leaf || shift > 2), as_leaf);
+    bool as_leaf = may_be_leaf && is_child_leaf(octree, rays, lane);
+    const u32 offset = rank * cell_words(!may_be_leaf || shift > 2);
+    if (HAS_SURFACE && as_leaf) {
+      const u32 cell = (word_in_page(parent.link_and_slab) + offset) >> (HAS_LOD && shift > 2);
+      const u32 contour = cell_contour(pool_page(octree, parent.link_and_slab), cell);
+      UINT_IN(*contours, lane) = contour;
+      as_leaf = !HAS_LOD || shift <= 2 || surface_kind(contour) != SURFACE_BELOW;
+    }
+    const Node node = load_child(octree, parent, offset, as_leaf);
     if (as_leaf) {
       put_node(&rays->node, lane, node);
     } else {
@@ -136,13 +143,17 @@ typedef struct {
   Floats until;
 } Step;
 
-// Descends into a set child, and plans the step in it: up to its slab, or over a leaf's empty cube.
+// Descends into a set child, and plans the step in it: up to its slab or contour, or over an
+// empty cube of a leaf that has none.
 INLINE void visit_child(const OctreeView* octree, Stacks stacks, Flags descends, const Probe* child,
                         bool are_coherent, Rays* rays, Step* step) {
   if (!any_lane(descends)) return;
-  descend(octree, stacks, descends, child, true, rays);
-  const Flags has_slab = descends && !is_in_leaf(rays);
-  if (any_lane(has_slab)) step->until = has_slab ? slab_entry(rays) : step->until;
+  Uints contours = 0;
+  descend(octree, stacks, descends, child, true, rays, &contours);
+  const Flags has_slab = HAS_SURFACE ? descends : descends && !is_in_leaf(rays);
+  if (any_lane(has_slab))
+    step->until = has_slab ? slab_entry(rays, is_in_leaf(rays), contours) : step->until;
+  if (HAS_SURFACE) return;
   // Probing the leaf at once saves a turn. Among scattered rays, some lane would need it in nearly
   // every turn, and all others would wait.
   const Flags has_voxels = descends && is_in_leaf(rays);
@@ -191,9 +202,9 @@ INLINE void begin_walks(const OctreeView* octree, Stacks stacks, Rays* rays) {
     const Flags descends =
         is_new && child.is_set && rays->shift > last_shift && !lacks_children(rays);
     if (!any_lane(descends)) break;
-    descend(octree, stacks, descends, &child, false, rays);
+    descend(octree, stacks, descends, &child, false, rays, 0);
   }
-  const Floats until = slab_entry(rays);
+  const Floats until = slab_entry(rays, 0, 0);
   step_on(stacks, is_new && until > rays->t, rays->shift + 2, until, rays);
 }
 
@@ -212,10 +223,14 @@ INLINE void resume_walk(const OctreeView* octree, Stacks stacks, Node node, u32 
 typedef struct {
   Uints face_axis;
   Uints bit;  // of the voxel in its leaf
+  // With HAS_SURFACE, as in ContourHit.
+  Floats entry;
+  Uints contour;
+  Uints coverage;
 } Hits;
 
 // Checks the rays that stopped in the last turns. One that met a lost ancestor starts again at the
-// root, and one whose lagging position ran into a voxel beside its true path steps over that.
+// root, and one that passes beside its voxel, or beside the surface there, steps over that.
 INLINE void confirm_hits(const OctreeView* octree, Stacks stacks, Rays* rays, Hits* hits) {
   if (PAGED) {
     FOR_LANES(lane, ((rays->shift & AT_ABSENT_PAGE) != 0) &
@@ -228,41 +243,61 @@ INLINE void confirm_hits(const OctreeView* octree, Stacks stacks, Rays* rays, Hi
   const Uints shift = HAS_LOD ? rays->shift : (Uints)(0);
   Floats t;
   Uints face_axis;
-  const Flags is_hit = is_on_path(rays, shift, &t, &face_axis) && is_in_voxel;
+  Flags is_hit = is_on_path(rays, shift, &t, &face_axis) && is_in_voxel;
   Probe child;
   probe(rays, &child);
+  Uints step_shift = shift;
+  if (HAS_SURFACE) {
+    Uints has_met = 0;
+    FOR_LANES(lane, is_hit) {
+      ContourHit hit;
+      if (!meet_contours(octree, rays, lane, ~UINT_IN(child.from_top, lane) & 63, FLOAT_IN(t, lane),
+                         &hit)) {
+        UINT_IN(step_shift, lane) += hit.passed;
+        continue;
+      }
+      UINT_IN(has_met, lane) = 1;
+      FLOAT_IN(t, lane) = hit.t;
+      FLOAT_IN(hits->entry, lane) = hit.entry;
+      UINT_IN(hits->contour, lane) = hit.contour;
+      UINT_IN(hits->coverage, lane) = hit.coverage;
+    }
+    is_hit = has_met != 0;
+  }
   hits->face_axis = is_hit ? face_axis : hits->face_axis;
   hits->bit = is_hit ? ~child.from_top & 63 : hits->bit;
   rays->t = is_hit ? t : rays->t;
   rays->shift = is_hit ? shift + HIT : rays->shift;
-  step_on(stacks, is_in_voxel && !is_hit, shift, NEVER, rays);
+  step_on(stacks, is_in_voxel && !is_hit, step_shift, NEVER, rays);
 }
 
 #define UNTIL_ALL_END 0U
 // Scattered rays differ much in length, so after this many turns the lanes that have ended get new
 // rays.
 #define TURNS_BETWEEN_REFILLS (LANES > 1 ? 6U : 12U)
+// A ray that stops in a voxel may miss the surface there and go on. It waits only some turns for
+// the others, or it would start its long way when they have ended theirs. Most such stops are near
+// its origin, so the wait starts short and grows.
+#define FIRST_WAIT_TURNS 3U
+#define LONGEST_WAIT_TURNS 12U
 
 // Walks the rays for up to `most_turns`. A ray that has ended is HIT, with its time in `t`; or
 // AT_ABSENT_PAGE, that of its node's link; or it has missed.
 INLINE void trace(const OctreeView* octree, Stacks stacks, u32 most_turns, Rays* rays, Hits* hits) {
   const bool is_bounded = most_turns != UNTIL_ALL_END;
+  u32 turns = HAS_SURFACE && !is_bounded ? FIRST_WAIT_TURNS : most_turns;
   begin_walks(octree, stacks, rays);
   do {
 #pragma unroll 1
-    for (u32 turn = 0; any_lane(is_walking(octree, rays)) && (!is_bounded || turn < most_turns);
-         ++turn)
+    for (u32 turn = 0;
+         any_lane(is_walking(octree, rays)) && (turns == UNTIL_ALL_END || turn < turns); ++turn)
       take_turn(octree, stacks, !is_bounded, rays);
     confirm_hits(octree, stacks, rays, hits);
+    if (HAS_SURFACE && !is_bounded) turns = min(turns + FIRST_WAIT_TURNS, LONGEST_WAIT_TURNS);
   } while (!is_bounded && any_lane(is_walking(octree, rays)));
 }
 
 // The lanes that want a new ray.
 INLINE Flags has_ended(const OctreeView* octree, const Rays* rays) {
   return !is_walking(octree, rays) && rays->shift != RETIRED;
-}
-
-// The corner of a hit's cell that the ray's direction points away from, mirrored.
-INLINE float3 hit_corner(const Rays* rays, u32 lane) {
-  return as_float3(as_uint3(vector_in(rays->position, lane)) & ~0U << UINT_IN(rays->shift, lane));
 }

@@ -20,6 +20,27 @@ inline float dot3(Float4 a, Float4 b) {
   return product[0] + product[1] + product[2];
 }
 
+inline Float4 cross3(Float4 a, Float4 b) {
+  const auto turned = [](Float4 v) { return __builtin_shufflevector(v, v, 1, 2, 0, 3); };
+  return turned(a * turned(b) - turned(a) * b);
+}
+inline Float4 min4(Float4 a, Float4 b) { return a < b ? a : b; }
+inline Float4 max4(Float4 a, Float4 b) { return a > b ? a : b; }
+inline Float4 abs4(Float4 a) { return max4(a, -a); }
+inline float length3(Float4 a) { return std::sqrt(dot3(a, a)); }
+/// Zero stays zero.
+inline Float4 unit3(Float4 a) { return a * (1 / std::sqrt(dot3(a, a) + 1e-36F)); }
+inline size_t longest_lane(Float4 a) {
+  a = abs4(a);
+  if (a[0] >= a[1] && a[0] >= a[2]) return 0;
+  return a[1] >= a[2] ? 1 : 2;
+}
+/// From any vector with x, y and z.
+template <typename Vector>
+Float4 to_float4(const Vector& v) {
+  return Float4{static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z), 0};
+}
+
 /// Without the call that std::lround is.
 inline u32 round_positive(float value) { return (static_cast<u32>(2 * value) + 1) / 2; }
 

@@ -57,8 +57,8 @@ glm::dvec3 random_point(std::span<const ClippedTriangle::Vertex> polygon, double
 // Packs bricks into pages, and counts the bytes of those that hold leaves and bricks.
 class PageMeter {
  public:
-  PageMeter(const Grid& grid, u32 channels)
-      : packer_(std::max(grid.root().level, kSampleLevel), channels), channels_(channels) {}
+  PageMeter(const Grid& grid, const Encoding& encoding)
+      : packer_(std::max(grid.root().level, kSampleLevel), encoding), records_(encoding.records) {}
 
   void add(const BrickRun& run) {
     packer_.add(run, pages_);
@@ -74,12 +74,12 @@ class PageMeter {
   void count_pages() {
     for (const FilledPage& page : std::exchange(pages_, {})) {
       if (page.level < kSampleLevel)
-        bytes_ += static_cast<double>(StoredPage(page, channels_).bytes.size());
+        bytes_ += static_cast<double>(StoredPage(page, records_).bytes.size());
     }
   }
 
   PagePacker packer_;
-  u32 channels_;
+  u32 records_;
   std::vector<FilledPage> pages_;
   double bytes_ = 0;
 };
@@ -88,12 +88,12 @@ class PageMeter {
 
 Estimate::Estimate(const SourceSet& sources, std::span<const Shape* const> shapes,
                    const MeshStatistics& mesh, const Grid& grid, const Surfaces& surfaces,
-                   u32 channels)
+                   const Encoding& encoding)
     : sources_(sources),
       mesh_(mesh),
       grid_(grid),
-      channels_(channels),
-      voxeliser_(std::make_unique<Voxeliser>(grid, surfaces, channels)) {
+      encoding_(encoding),
+      voxeliser_(std::make_unique<Voxeliser>(grid, surfaces, encoding)) {
   for (const Shape* shape : shapes) {
     const Size size = sample_shape(*shape);
     shapes_.voxels += size.voxels;
@@ -116,13 +116,13 @@ double expect_scratch_space(u64 bytes, const ScratchSpace& scratch) {
 // cubes that are alike compress together, so the total is that of all in the same pages.
 Estimate::Size Estimate::measure(std::span<const Weighted> cubes,
                                  const std::function<BrickRun(size_t)>& bricks_of) const {
-  PageMeter together(grid_, channels_);
+  PageMeter together(grid_, encoding_);
   double bytes_apart = 0;
   Size size;
   for (size_t index = 0; index < cubes.size(); ++index) {
     const BrickRun run = bricks_of(index);
     together.add(run);
-    PageMeter alone(grid_, channels_);
+    PageMeter alone(grid_, encoding_);
     alone.add(run);
     const double bytes = alone.finish();
     bytes_apart += bytes;
@@ -275,7 +275,7 @@ void Estimate::expect_disk_space(const Path& output_directory, ScratchSpace& scr
   const glm::dvec3 cells = grid_.resolution;
   const double most_voxels = std::min(mesh_.footprint_before_block.back().voxels(grid_.voxel_size),
                                       cells.x * cells.y * cells.z);
-  if (shapes_.bytes + most_voxels * (4 + CHANNEL_RECORD_BYTES * channels_) < room) return;
+  if (shapes_.bytes + most_voxels * (4 + 4 * count_bits(encoding_.channels)) < room) return;
   const double bytes = shapes_.bytes + triangle_bytes(scratch);
   if (bytes * kCertainShare < room) return;
   // A surface grows with the square of the resolution. Coarser voxels compress somewhat worse.

@@ -12,7 +12,8 @@ double expect_scratch_space(u64 bytes, const ScratchSpace& scratch);
 class Estimate {
  public:
   Estimate(const SourceSet& sources, std::span<const Shape* const> shapes,
-           const MeshStatistics& mesh, const Grid& grid, const Surfaces& surfaces, u32 channels);
+           const MeshStatistics& mesh, const Grid& grid, const Surfaces& surfaces,
+           const Encoding& encoding);
 
   [[nodiscard]] u64 voxel_count() const;
 
@@ -42,7 +43,7 @@ class Estimate {
   const SourceSet& sources_;
   const MeshStatistics& mesh_;
   const Grid& grid_;
-  u32 channels_;
+  Encoding encoding_;
   std::unique_ptr<Voxeliser> voxeliser_;
   Size shapes_;
 };

@@ -49,20 +49,60 @@ void refuse_degrees(const Box& box) {
 
 // The voxels along the longest side of `box`, of which the bulk takes `bulk_share`.
 double resolution_for_points(const SourceSet& sources, const PointStatistics& cloud, const Box& box,
-                             double bulk_share, Reporter& reporter) {
+                             double bulk_share, bool has_surface, Reporter& reporter) {
   // A cloud of a few points still gets a picture in which they are apart.
   constexpr double kLeastResolution = 16;
   const double longest = largest(box.extent());
-  return std::max(longest / closing_voxel_size(sources, cloud, reporter).value_or(longest),
-                  kLeastResolution / bulk_share);
+  return std::max(
+      longest / voxel_size_for_points(sources, cloud, has_surface, reporter).value_or(longest),
+      kLeastResolution / bulk_share);
+}
+
+// Across the bulk: a voxel for each pixel, as far as a quick build allows.
+double resolution_for_picture(const Picture& picture, const Box& bulk, double area) {
+  constexpr double kLeastResolution = 512;
+  constexpr double kMostResolution = 8192;
+  constexpr double kMostVoxels = 24e6;
+  const double longest = largest(bulk.extent());
+  double wanted = picture.longest_side;
+  if (picture.pixel_size) {
+    wanted = longest / *picture.pixel_size;
+  } else if (picture.eye) {
+    // From inside, most of what is seen is some way off.
+    const double inside =
+        std::min(glm::distance(*picture.eye, picture.target.value_or(bulk.centre())), longest / 4);
+    const double outside =
+        glm::distance(*picture.eye, glm::clamp(*picture.eye, bulk.low, bulk.high));
+    wanted = longest / (std::max(inside, outside) * picture.pixel_slope);
+  }
+  const double affordable = std::clamp<double>(longest * std::sqrt(kMostVoxels / area),
+                                               kDefaultResolution, kMostResolution);
+  return std::ceil(wanted < affordable ? std::max(wanted, kLeastResolution) : affordable);
 }
 
 // Strays may take about as many voxels as the largest bulks do.
-double resolution_for_meshes(const Box& box, double bulk_share, double stray_area) {
+double resolution_for_meshes(const Box& box, double across_bulk, double bulk_share,
+                             double stray_area) {
   constexpr double kMostStrayVoxels = 32e6;
   const double affordable = largest(box.extent()) * std::sqrt(kMostStrayVoxels / stray_area);
-  return std::max<double>(std::min(kDefaultResolution / bulk_share, affordable),
-                          kDefaultResolution);
+  return std::max(std::min(across_bulk / bulk_share, affordable), across_bulk);
+}
+
+// About `grid`, but such that whole voxels fill the cubes of the first voxel model, if it can be.
+Grid aligned_with_cubes(const Grid& grid, const Box& box, const SourceSet& sources) {
+  constexpr double kMostRefinement = 4;
+  for (const auto& source : sources.sources()) {
+    const std::optional<Box> cube = source->first_cube();
+    if (!cube) continue;
+    const double side =
+        cube->extent().x / std::max(std::round(cube->extent().x / grid.voxel_size), 1.0);
+    if (side * kMostRefinement < grid.voxel_size ||
+        largest(box.extent()) / side + 2 > kMaxResolution)
+      break;
+    return fit_grid({cube->low - glm::ceil((cube->low - box.low) / side) * side, box.high}, 1,
+                    side);
+  }
+  return grid;
 }
 
 // Outwards, to a hundredth of its size or so, so that it is short and cuts nothing off.
@@ -118,6 +158,12 @@ GridChoice::GridChoice(const SourceSet& sources, const MeshStatistics& mesh, Poi
 
   const bool is_cloud = is_mostly_points(sources, mesh, cloud);
   const double bulk_share = found ? largest(inner.extent()) / largest(box.extent()) : 1;
+  const bool has_surface = options.attributes == Attributes::kColorAndNormal;
+  double across_bulk = kDefaultResolution;
+  if (options.picture && has_surface && sources.shapes().empty()) {
+    const double area = mesh.footprint_before_block.back().shadow_area - stray_area;
+    across_bulk = resolution_for_picture(*options.picture, inner, std::max(area, 1e-300));
+  }
   double wanted = 0;
   if (own_side) {
     grid = fit_grid(options.bounds.value_or(Box{box.low - *own_side / 2, box.high + *own_side / 2}),
@@ -128,14 +174,15 @@ GridChoice::GridChoice(const SourceSet& sources, const MeshStatistics& mesh, Poi
     grid = fit_grid(box, 1, 1);
   } else {
     if (is_cloud) refuse_degrees(inner);
-    wanted = is_cloud ? resolution_for_points(sources, cloud, box, bulk_share, reporter)
-                      : resolution_for_meshes(box, bulk_share, stray_area);
+    wanted = is_cloud
+                 ? resolution_for_points(sources, cloud, box, bulk_share, has_surface, reporter)
+                 : resolution_for_meshes(box, across_bulk, bulk_share, stray_area);
     grid = fit_grid(box, static_cast<u32>(std::min<double>(wanted, kMaxResolution)), {});
+    if (!options.bounds) grid = aligned_with_cubes(grid, box, sources);
   }
   if (!found) return;
-  const double lost =
-      std::max(wanted, is_cloud || wanted == 0 ? 0 : kDefaultResolution / bulk_share) /
-      largest(grid.resolution);
+  const double lost = std::max(wanted, is_cloud || wanted == 0 ? 0 : across_bulk / bulk_share) /
+                      largest(grid.resolution);
   reporter.warn(fmt::format(
       "some geometry lies far from the rest{}: --bounds {} leaves it out",
       lost > 1.5 ? fmt::format(", and makes the voxels {:.0f} times as large", lost) : "",

@@ -17,19 +17,20 @@ std::string ply_header(const Header& header) {
       "property double x\nproperty double y\nproperty double z\n{}"
       "property uchar red\nproperty uchar green\nproperty uchar blue\nend_header\n",
       header.voxel_count,
-      header.channels > CHANNEL_NORMAL ? "property float nx\nproperty float ny\nproperty float nz\n"
-                                       : "");
+      header.has(CHANNEL_NORMAL) ? "property float nx\nproperty float ny\nproperty float nz\n"
+                                 : "");
 }
 
+template <bool kHasNormals>
 void add_ply_point(const glm::dvec3& centre, const Leaf& leaf, u32 bit, fmt::memory_buffer& out) {
   const auto add = [&](std::span<const u8> bytes) { out.append(bytes.data(), &bytes.back() + 1); };
   add(object_bytes(centre));
-  if (leaf.channels > CHANNEL_NORMAL) {
-    const Float4 normal = unpack_normal(leaf.value(bit, CHANNEL_NORMAL));
+  if (kHasNormals) {
+    const Float4 normal = unpack_normal(leaf.attributes.value(bit, CHANNEL_NORMAL));
     const glm::vec3 direction(normal[0], normal[1], normal[2]);
     add(object_bytes(direction / std::max(glm::length(direction), 1.0F)));
   }
-  add(object_bytes(leaf.color(bit)).first(3));
+  add(object_bytes(leaf.attributes.value(bit, CHANNEL_COLOR)).first(3));
 }
 
 // Neighbouring voxels share their coordinates, and printing a double takes longer than all the
@@ -51,7 +52,7 @@ void add_coordinate(double value, fmt::memory_buffer& out) {
 
 void add_xyz_point(const glm::dvec3& centre, const Leaf& leaf, u32 bit, fmt::memory_buffer& out) {
   for (int axis = 0; axis < 3; ++axis) add_coordinate(centre[axis], out);
-  const u32 color = leaf.color(bit);
+  const u32 color = leaf.attributes.value(bit, CHANNEL_COLOR);
   std::array<char, 12> text{};
   out.append(text.data(), fmt::format_to(text.data(), FMT_COMPILE("{} {} {}\n"), color & 255,
                                          (color >> 8) & 255, color >> 16));
@@ -68,7 +69,8 @@ void export_points(const OctreeFile& file, const Path& path, Reporter& reporter)
   output.claim();
   output.refuse_to_replace(std::array{Path(file.name())});
   if (extension == ".ply") output.append(ply_header(file.header()));
-  const auto add_point = extension == ".ply" ? add_ply_point : add_xyz_point;
+  auto* add_point = file.header().has(CHANNEL_NORMAL) ? add_ply_point<true> : add_ply_point<false>;
+  if (extension == ".xyz") add_point = add_xyz_point;
 
   reporter.begin_phase("exporting", file.header().page_count, "pages");
   const Grid grid = file.header().grid();

@@ -7,7 +7,7 @@
 #include <glm/vector_relational.hpp>
 #include <limits>
 
-#include "kernels/shared/layout.h"
+#include "kernels/shared/attributes.h"
 
 namespace octavo {
 
@@ -70,6 +70,24 @@ inline u32 lowest_bit(u64 mask) { return static_cast<u32>(std::countr_zero(mask)
 template <typename Visit>
 void for_each_bit(u64 mask, const Visit& visit) {
   for (; mask != 0; mask &= mask - 1) visit(lowest_bit(mask));
+}
+
+/// The sums of x, y, z and 1 over the set bits of a mask, in 16 bits each.
+inline u64 child_sums(u64 mask) {
+  static constexpr auto kOfByte = [] {
+    std::array<u64, 256> sums{};
+    for (u32 byte = 0; byte < sums.size(); ++byte) {
+      for (u64 bit = 0; bit < 8; ++bit)
+        sums[byte] += (byte >> bit & 1) * ((bit & 3) | bit >> 2 << 16 | u64{1} << 48);
+    }
+    return sums;
+  }();
+  u64 sums = 0;
+  for (u64 byte = 0; byte < 8; ++byte) {
+    const u64 part = kOfByte[(mask >> (8 * byte)) & 255];
+    sums += part + (part >> 48) * ((byte & 1) << 17 | (byte >> 1) << 32);
+  }
+  return sums;
 }
 
 /// A place in the tree, in voxels.

@@ -18,10 +18,45 @@ void Header::set_grid(const Grid& grid) {
   origin = {grid.origin.x, grid.origin.y, grid.origin.z};
   voxel_size = grid.voxel_size;
   resolution = {voxels.x, voxels.y, voxels.z};
+  bulk_start = {};
+  bulk_end = resolution;
+}
+
+u32 Header::channel_mask() const {
+  u32 mask = 0;
+  for (const Channel& channel : channels()) mask |= 1U << channel.number;
+  return mask;
+}
+
+void Header::add_channels(u32 mask) {
+  for_each_bit(mask & ~channel_mask(),
+               [&](u32 number) { table.at(channel_count++) = Channel::of(number); });
+}
+
+u32 Header::default_color() const {
+  for (const Channel& channel : channels()) {
+    if (channel.number == CHANNEL_COLOR) return channel.default_value;
+  }
+  return DEFAULT_COLOR;
+}
+
+void Header::set_default_color(u32 color) {
+  for (Channel& channel : std::span(table).first(channel_count)) {
+    if (channel.number == CHANNEL_COLOR) channel.default_value = color;
+  }
+}
+
+void Header::set_metadata(std::string_view json) {
+  metadata_bytes = json.size();
+  metadata_checksum = XXH3_64bits(json.data(), json.size());
+}
+
+u32 Header::records() const {
+  if (version < 2 || channel_count == 0) return channel_count;
+  return has(CHANNEL_SURFACE) ? RECORDS_WITH_CONTOURS : RECORDS_PLAIN;
 }
 
 Box Header::bulk() const {
-  if (version < 2) return grid().box();
   const auto corner = [&](const std::array<u32, 3>& at) {
     return grid().to_world({at[0], at[1], at[2]});
   };
@@ -35,7 +70,6 @@ void Header::set_bulk(const Box& box) {
   };
   const glm::uvec3 start = voxel_of(box.low);
   const glm::uvec3 end = voxel_of(box.high) + 1U;
-  version = 2;
   bulk_start = {start.x, start.y, start.z};
   bulk_end = {end.x, end.y, end.z};
 }

@@ -1,10 +1,30 @@
 #include "octree/format/octree_file.h"
 
+#include <xxhash.h>
+
+#include <algorithm>
 #include <cmath>
 
 #include "octree/format/slab.h"
+#include "octree/format/version1.h"
 
 namespace octavo {
+namespace {
+
+void complete_version1(Header& header) {
+  header.set_grid(header.grid());
+  header.metadata_bytes = header.metadata_checksum = 0;
+  header.table = {Channel::of(CHANNEL_COLOR), Channel::of(CHANNEL_NORMAL),
+                  Channel::of(CHANNEL_EMISSION)};
+}
+
+bool has_sound_channels(const Header& header) {
+  return header.channel_count <= (header.version < 2 ? 3 : header.table.size()) &&
+         std::ranges::all_of(header.channels(), &Channel::is_readable) &&
+         count_bits(header.channel_mask()) == header.channel_count;
+}
+
+}  // namespace
 
 OctreeFile::OctreeFile(File file) : file_(std::move(file)) {
   header_.magic = {};
@@ -12,7 +32,7 @@ OctreeFile::OctreeFile(File file) : file_(std::move(file)) {
   if (count == 0) throw Error("{} is empty", name());
   if (header_.magic != kMagic) throw Error("{} is not an Octavo octree file", name());
   if (count < header_.stored_bytes()) throw Error("{} is cut short inside its header", name());
-  if (header_.version < 2) header_.bulk_start = header_.bulk_end = {};
+  if (header_.version < 2) complete_version1(header_);
   bytes_read_ = header_.stored_bytes();
   check_header();
   try {
@@ -35,17 +55,17 @@ void OctreeFile::check_header() const {
                 header_.version, kFormatVersion);
   }
   bool is_sound = header_.checksum == header_.expected_checksum() && header_.version > 0 &&
-                  header_.reserved == 0 && header_.channels <= MAX_CHANNELS &&
-                  header_.up_axis < 3 && std::isnormal(header_.voxel_size) &&
-                  header_.voxel_size > 0 && std::isfinite(header_.emission_scale) &&
-                  header_.page_count <= kMaxPageCount &&
-                  header_.directory_position >= header_.stored_bytes() &&
+                  header_.reserved == 0 && has_sound_channels(header_) &&
+                  header_.metadata_bytes <= kMaxMetadataBytes && header_.up_axis < 3 &&
+                  std::isnormal(header_.voxel_size) && header_.voxel_size > 0 &&
+                  std::isfinite(header_.emission_scale) && header_.page_count <= kMaxPageCount &&
+                  header_.directory_position >= header_.first_page_position() &&
                   header_.directory_position <= kMaxPageCount * kMaxStoredPageBytes;
   for (size_t axis = 0; axis < 3; ++axis) {
     const u32 voxels = header_.resolution[axis];
     is_sound = is_sound && voxels >= 1 && voxels <= kMaxResolution &&
-               (header_.version < 2 || (header_.bulk_start[axis] < header_.bulk_end[axis] &&
-                                        header_.bulk_end[axis] <= voxels)) &&
+               header_.bulk_start[axis] < header_.bulk_end[axis] &&
+               header_.bulk_end[axis] <= voxels &&
                std::isfinite(header_.origin[axis] + voxels * header_.voxel_size);
   }
   if (!is_sound) throw Error("{}: the header is damaged", name());
@@ -53,6 +73,15 @@ void OctreeFile::check_header() const {
     throw Error("{} is {}: it has {} bytes and should have {}", name(),
                 size < header_.file_bytes() ? "cut short" : "too long", size, header_.file_bytes());
   }
+}
+
+Json OctreeFile::metadata() const {
+  if (header_.metadata_bytes == 0) return Json::object();
+  std::string text(header_.metadata_bytes, ' ');
+  file_.read(header_.stored_bytes(), writable_bytes_of(std::span(text)));
+  if (XXH3_64bits(text.data(), text.size()) != header_.metadata_checksum)
+    throw Error("{}: the metadata is damaged", name());
+  return parse_json_object(text, "the metadata of " + name());
 }
 
 PageEntry OctreeFile::read_entry(u64 page) const {
@@ -108,7 +137,8 @@ PageEntry OctreeFile::read_page(u64 page, PageWords words) const {
     if (entry.checksum != entry.expected_checksum(page, stored)) {
       throw Error("its checksum does not match");
     }
-    decode_page(stored, entry.level, entry.cell_count, header_.channels, words);
+    (header_.version < 2 ? decode_version1_page : decode_page)(
+        stored, entry.level, entry.cell_count, header_.records(), words);
     if (entry.level > 0) check_links(words.first(size_t{2} * entry.cell_count), entry.level);
     return entry;
   } catch (const Error& cause) {

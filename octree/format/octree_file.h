@@ -4,6 +4,7 @@
 
 #include "octree/base/error.h"
 #include "octree/base/io/file.h"
+#include "octree/base/text/json.h"
 #include "octree/format/header.h"
 #include "octree/format/page_codec.h"
 
@@ -22,6 +23,8 @@ class OctreeFile {
   [[nodiscard]] const Header& header() const { return header_; }
   [[nodiscard]] const std::string& name() const { return file_.name(); }
   [[nodiscard]] u64 bytes_read() const { return bytes_read_; }
+  /// Reads it from the file.
+  [[nodiscard]] Json metadata() const;
 
   /// Every link in the page leads to whole cells of the next lower level, so a walk from the root
   /// through pages from here stays inside them and ends.

@@ -2,6 +2,8 @@
 
 #include <functional>
 
+#include "octree/format/cell_view.h"
+
 namespace octavo {
 namespace {
 
@@ -48,7 +50,7 @@ void sample_cell(Overview& overview, const Grid& grid, const Overview::Cell& cel
 
 std::vector<Overview::Cell> Overview::children_of(const Cell& cell) {
   const u32 level = cell.cube.level - 1;
-  const u32 channels = file_.header().channels;
+  const CellView::Layout layout(file_.header());
   const u64 link = node_link(cell.node);
   Page& page = pages_[level];
   if (page.number != page_of(link)) {
@@ -58,14 +60,11 @@ std::vector<Overview::Cell> Overview::children_of(const Cell& cell) {
   }
   std::vector<Cell> children;
   u32 index = word_in_page(link) / cell_words(level);
-  const auto mean = [&](u32 channel, u32 otherwise) {
-    if (channel >= channels) return otherwise;
-    return load_value(mean_of(object_bytes(page.words).data(), index, channels, channel));
-  };
   for_each_bit(cell.node.mask, [&](u32 bit) {
-    children.push_back({cell.cube.child(bit),
-                        level > 0 ? node_in_page(page.words, index) : Node{page.words[index], 0},
-                        mean(CHANNEL_COLOR, DEFAULT_COLOR), mean(CHANNEL_EMISSION, 0)});
+    const Node node = level > 0 ? node_in_page(page.words, index) : Node{page.words[index], 0};
+    const CellView view(layout, object_bytes(page.words).data(), index, node.mask);
+    children.push_back({cell.cube.child(bit), node, view.mean(CHANNEL_COLOR),
+                        std::max(view.mean(CHANNEL_EMISSION), view.mean(CHANNEL_BACK_EMISSION))});
     ++index;
   });
   return children;

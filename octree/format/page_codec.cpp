@@ -1,140 +1,237 @@
 #include "octree/format/page_codec.h"
 
-#include <zstd.h>
+#include <utility>
 
-#include <cstring>
-#include <memory>
-
-#include "octree/base/error.h"
 #include "octree/base/io/file.h"
+#include "octree/format/grid.h"
+#include "octree/format/mask_codec.h"
+#include "octree/format/predictor.h"
 
 namespace octavo {
 namespace {
 
-constexpr int kCompressionLevel = 1;
+constexpr u32 kLinkBytes = LINK_BITS / 8;
 
-ZSTD_CCtx* thread_compressor() {
-  thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
-                                                                                  ZSTD_freeCCtx);
-  if (!context) throw std::bad_alloc();
-  return context.get();
+// A link is stored as its distance from the end of the last node's children: mostly 0.
+u64 link_after(Node node, u32 level) {
+  return node_link(node) + u64{count_bits(node.mask)} * cell_words(level - 1);
 }
 
-ZSTD_DCtx* thread_decompressor() {
-  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(),
-                                                                                  ZSTD_freeDCtx);
-  if (!context) throw std::bad_alloc();
-  return context.get();
-}
-
-size_t checked(size_t result) {
-  if (ZSTD_isError(result) != 0) throw Error("zstd: {}", ZSTD_getErrorName(result));
-  return result;
-}
-
-// Fills the records of a page whose cells are in place. Returns where its details end.
-template <u32 kChannels>
-size_t lay_out_records(const u8* planes, u32 level, u32 cell_count, PageWords page) {
-  constexpr u32 kPlanes = kChannels * CHANNEL_RECORD_BYTES;
-  u8* bytes = writable_bytes_of(std::span<u64>(page)).data();
-  size_t detail = size_t{cell_count} * cell_words(level) * WORD_BYTES;
-  // A table, because modes vary from leaf to leaf and branches on them would be mispredicted.
-  static const auto kModes = [] {
-    std::array<std::array<std::uint16_t, 2>, 256> modes{};
-    for (u32 mode = 0; mode < modes.size(); ++mode) {
-      modes[mode] = {static_cast<std::uint16_t>(mode_table_bytes(mode)),
-                     static_cast<std::uint16_t>(mode_index_bits(mode))};
-    }
-    return modes;
-  }();
-  for (u32 cell = 0; cell < cell_count; ++cell) {
-    u8* record = bytes + record_position(cell, kChannels);
-    for (size_t plane = 0; plane < kPlanes; ++plane)
-      record[plane] = planes[plane * cell_count + cell];
-    record[kPlanes] = static_cast<u8>(detail);
-    record[kPlanes + 1] = static_cast<u8>(detail >> 8);
-    const u32 children = count_bits(page[size_t{cell} * cell_words(level)]);
-    for (u32 channel = 0; channel < kChannels; ++channel) {
-      const auto [table_bytes, index_bits] = kModes[record[channel * CHANNEL_RECORD_BYTES + 3]];
-      detail += table_bytes + (index_bits * children + 7) / 8;
+void encode_nodes(std::span<const u64> words, u32 level, StreamWriter& streams) {
+  u64 expected = 0;
+  for (size_t cell = 0; cell < words.size() / 2; ++cell) {
+    const Node node = node_in_page(words, cell);
+    for (u32 byte = 0; byte < kLinkBytes; ++byte)
+      streams.put(kLinks, (node_link(node) - expected) >> (8 * byte));
+    expected = link_after(node, level);
+  }
+  for (u32 field = 0; field < 4; ++field) {
+    u32 last = 0;
+    for (size_t cell = 0; cell < words.size() / 2; ++cell) {
+      const u32 value = slab_field(node_slab(node_in_page(words, cell)), field);
+      streams.put(kSlabs, (value - last) & SLAB_FIELD_MAX);
+      last = value;
     }
   }
-  return detail;
 }
+
+void decode_nodes(StreamReader& streams, u32 level, std::span<u64> words) {
+  const size_t count = words.size() / 2;
+  u64 expected = 0;
+  for (size_t cell = 0; cell < count; ++cell) {
+    u64 distance = 0;
+    std::memcpy(&distance, streams.take(kLinks, kLinkBytes), kLinkBytes);
+    words[2 * cell + 1] = node_link({0, expected + distance});
+    expected = link_after(node_in_page(words, cell), level);
+  }
+  for (u32 field = 0; field < 4; ++field) {
+    const u8* steps = streams.take(kSlabs, count);
+    u64 value = 0;
+    for (size_t cell = 0; cell < count; ++cell) {
+      value = (value + steps[cell]) & SLAB_FIELD_MAX;
+      words[2 * cell + 1] |= value << (LINK_BITS + field * SLAB_FIELD_BITS);
+    }
+  }
+}
+
+size_t stream_of(size_t first_of_three, u32 channel) {
+  if (channel == CHANNEL_COLOR || channel == CHANNEL_BACK_COLOR) return first_of_three;
+  return first_of_three + (channel == CHANNEL_NORMAL ? 1 : 2);
+}
+
+// `first_stream` takes the normal, and the next two the middle and the top byte.
+void put_contour(u32 contour, u32 guess, size_t first_stream, StreamWriter& streams) {
+  streams.put(first_stream, contour - guess);
+  streams.put(first_stream, (contour >> 8) - (guess >> 8));
+  streams.put(first_stream + 1, (contour >> 16) - (guess >> 16));
+  streams.put(first_stream + 2, contour >> 24);
+}
+
+u32 get_normal(u32 guess, size_t first_stream, StreamReader& streams) {
+  const u8* steps = streams.take(first_stream, 2);
+  return ((guess + steps[0]) & 255) | (((guess >> 8) + steps[1]) & 255) << 8;
+}
+
+u32 get_rest(u32 normal, u32 middle_guess, size_t first_stream, StreamReader& streams) {
+  const u32 middle = (middle_guess + streams.get(first_stream + 1)) & 255;
+  return normal | middle << 16 | streams.get(first_stream + 2) << 24;
+}
+
+size_t split_head_bytes(u32 first_word) { return (first_word & SPLIT_HAS_PAIRS) != 0 ? 12 : 4; }
+
+// The contours of a detail are each guessed from the one before.
+void encode_surface(u32 contour, std::span<const u8> words, StreamWriter& streams) {
+  if (surface_kind(contour) == SURFACE_SPLIT) {
+    const size_t head_bytes = split_head_bytes(load_aligned32(words.data()));
+    streams.put(kSplits, words[0]);
+    streams.put(kSplits, words[2]);
+    streams.put(kSplits, words.subspan(4, head_bytes - 4));
+    words = words.subspan(head_bytes);
+  }
+  for (size_t at = 0; at < words.size(); at += 4) {
+    const u32 own = load_aligned32(&words[at]);
+    put_contour(own, contour, kDetailNormals, streams);
+    contour = own;
+  }
+}
+
+// Writes one cell's detail after another, up to the records.
+class DetailDecoder {
+ public:
+  DetailDecoder(StreamReader& streams, u8* page, size_t start, size_t limit)
+      : streams_(streams), page_(page), end_(start), limit_(limit) {}
+
+  [[nodiscard]] size_t end() const { return end_; }
+
+  // Returns where it starts.
+  size_t decode(const CellRecord& record, u64 mask, Predictor& predictor) {
+    while (end_ < record.start_after(end_)) *room(1) = 0;
+    const size_t start = end_;
+    if (record.has_surface_words()) decode_surface(record.contour, mask);
+    if (record.channels >= HAS_MORE_CHANNELS) *room(1) = static_cast<u8>(record.channels >> 2);
+    const u32 children = count_bits(mask);
+    for_each_bit(record.channels, [&](u32 channel) {
+      const u32 mode = streams_.get(stream_of(kModes3, channel));
+      const u32 steps = load_value(streams_.take(stream_of(kMeans3, channel), 3));
+      put_word(predictor.restore_mean(channel, steps, record.contour) | mode << 24);
+      if (mode == 0) return;
+      copy(stream_of(kTables3, channel), mode_table_bytes(mode));
+      copy(kIndices, (mode_index_bits(mode) * children + 7) / 8);
+    });
+    if (end_ - start > CellRecord::kMaxDetailBytes + 1) throw Error("a cell's detail is too large");
+    return start;
+  }
+
+ private:
+  u8* room(size_t bytes) {
+    if (end_ + bytes > limit_) throw Error("its details do not fit it");
+    return page_ + std::exchange(end_, end_ + bytes);
+  }
+  void put_word(u32 word) { std::memcpy(room(sizeof word), &word, sizeof word); }
+  void copy(size_t stream, size_t bytes) {
+    std::memcpy(room(bytes), streams_.take(stream, bytes), bytes);
+  }
+
+  void decode_surface(u32 contour, u64 mask) {
+    u32 count = 2;
+    if (surface_kind(contour) == SURFACE_SPLIT) {
+      const u8* head = streams_.take(kSplits, 2);
+      const u32 first_word = head[0] | (head[1] != 0 ? SPLIT_HAS_PAIRS : 0);
+      const u64 entries = split_entries(mask, first_word);
+      const u64 pairs = head[1] != 0 ? load_aligned64(streams_.take(kSplits, 8)) : 0;
+      if ((pairs & ~entries) != 0) throw Error("a cell's surface is impossible");
+      count = count_bits(entries) + count_bits(pairs);
+      put_word(first_word | (count + static_cast<u32>(split_head_bytes(first_word) / 4)) << 8);
+      if (head[1] != 0) std::memcpy(room(sizeof pairs), &pairs, sizeof pairs);
+    }
+    for (; count > 0; --count) {
+      contour = get_rest(get_normal(contour, kDetailNormals, streams_), contour >> 16,
+                         kDetailNormals, streams_);
+      put_word(contour);
+    }
+  }
+
+  StreamReader& streams_;
+  u8* page_;
+  size_t end_;
+  size_t limit_;
+};
 
 }  // namespace
 
-std::vector<u8> encode_page(const CellRun& cells, u32 level, u32 channels) {
-  const size_t cell_count = cells.words.size() / cell_words(level);
-  const size_t plane_count = size_t{channels} * CHANNEL_RECORD_BYTES;
-  std::vector<u8> planes(cells.records.size());
-  for (size_t plane = 0; plane < plane_count; ++plane) {
-    for (size_t cell = 0; cell < cell_count; ++cell) {
-      planes[plane * cell_count + cell] = cells.records[cell * plane_count + plane];
+std::vector<u8> encode_page(const CellRun& cells, u32 level, u32 records) {
+  thread_local StreamWriter streams;
+  streams.restart();
+  encode_masks(cells.words, cell_words(level), streams);
+  if (level > 0) encode_nodes(cells.words, level, streams);
+  Predictor predictor;
+  const u8* detail = cells.details.data();
+  u32 last_contour = 0;
+  for (size_t cell = 0; cell < cells.records.size(); ++cell) {
+    const CellRecord& record = cells.records[cell];
+    const u64 mask = cells.words[cell * cell_words(level)];
+    streams.put(kPresence, record.flags());
+    if (record.channels >= HAS_MORE_CHANNELS) streams.put(kPresence, record.channels >> 2);
+    if (records == RECORDS_WITH_CONTOURS) {
+      const u32 guess = (last_contour & 0xFFFF) | guess_middle(record.contour, mask) << 16;
+      put_contour(last_contour = record.contour, guess, kContourNormals, streams);
     }
-  }
-
-  ZSTD_CCtx* context = thread_compressor();
-  const std::span<const u8> words = bytes_of(std::span(cells.words));
-  std::array<u8, kMaxStoredPageBytes> stored;
-  ZSTD_outBuffer output{stored.data(), stored.size(), 0};
-  const auto begin_frame = [&](size_t bytes, int compression_level) {
-    checked(ZSTD_CCtx_reset(context, ZSTD_reset_session_only));
-    checked(ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, compression_level));
-    checked(ZSTD_CCtx_setPledgedSrcSize(context, bytes));
-  };
-  // Each section is a block of its own, so that it gets its own entropy tables.
-  const auto add_section = [&](std::span<const u8> section, bool is_last) {
-    ZSTD_inBuffer input{section.data(), section.size(), 0};
-    if (checked(ZSTD_compressStream2(context, &output, &input,
-                                     is_last ? ZSTD_e_end : ZSTD_e_flush)) != 0) {
-      throw Error("zstd: a page grew past its bound");
+    if (record.has_surface_words()) {
+      const std::span words(detail, surface_bytes(record.contour, detail));
+      encode_surface(record.contour, words, streams);
+      detail += words.size();
     }
-  };
-  begin_frame(words.size() + planes.size(), kCompressionLevel);
-  add_section(words, channels == 0);
-  for (size_t channel = 0; channel < channels; ++channel) {
-    const size_t channel_bytes = cell_count * CHANNEL_RECORD_BYTES;
-    add_section(std::span(planes).subspan(channel * channel_bytes, channel_bytes),
-                channel + 1 == channels);
+    const u32 children = count_bits(mask);
+    for_each_bit(record.channels, [&](u32 channel) {
+      const u32 mode = detail[3];
+      const u32 steps = predictor.mean_steps(channel, load_value(detail), record.contour);
+      streams.put(stream_of(kModes3, channel), mode);
+      streams.put(stream_of(kMeans3, channel), object_bytes(steps).first(3));
+      const std::span block(detail + HEAD_BYTES, block_bytes(mode, children));
+      streams.put(stream_of(kTables3, channel), block.first(mode_table_bytes(mode)));
+      streams.put(kIndices, block.subspan(mode_table_bytes(mode)));
+      detail += HEAD_BYTES + block.size();
+    });
   }
-  // Details are mostly noise. Where they shrink little, decoding them is not worth its time.
-  const size_t details_start = output.pos;
-  for (const int compression_level : {kCompressionLevel, ZSTD_minCLevel()}) {
-    if (cells.details.empty()) break;
-    output.pos = details_start;
-    begin_frame(cells.details.size(), compression_level);
-    add_section(cells.details, true);
-    if (5 * (output.pos - details_start) < 4 * cells.details.size()) break;
-  }
-  return {stored.data(), stored.data() + output.pos};
+  return streams.finish();
 }
 
-void decode_page(std::span<const u8> stored, u32 level, u32 cell_count, u32 channels,
+void decode_page(std::span<const u8> stored, u32 level, u32 cell_count, u32 records,
                  PageWords page) {
-  const size_t cells_bytes = size_t{cell_count} * cell_words(level) * WORD_BYTES;
-  const size_t planes_bytes = size_t{cell_count} * channels * CHANNEL_RECORD_BYTES;
-  const size_t records_bytes = size_t{cell_count} * record_bytes(channels);
-  std::array<u8, PAGE_BYTES> plain;
-  const size_t plain_bytes = checked(ZSTD_decompressDCtx(
-      thread_decompressor(), plain.data(), plain.size(), stored.data(), stored.size()));
-  if (plain_bytes < cells_bytes + planes_bytes ||
-      plain_bytes - planes_bytes + records_bytes > PAGE_BYTES) {
-    throw Error("its {} bytes do not match its {} cells", plain_bytes, cell_count);
-  }
+  const size_t word_count = size_t{cell_count} * cell_words(level);
+  const size_t limit =
+      PAGE_BYTES - std::min<size_t>(records_bytes(cell_count, records), PAGE_BYTES);
+  if (word_count * WORD_BYTES > limit) throw Error("its {} cells do not fit it", cell_count);
+  StreamReader streams(stored);
+  decode_masks(streams, cell_words(level), page.first(word_count));
+  if (level > 0) decode_nodes(streams, level, page.first(word_count));
 
   u8* bytes = writable_bytes_of(std::span<u64>(page)).data();
-  const u8* planes = plain.data() + cells_bytes;
-  const size_t details_end = plain_bytes - planes_bytes;
-  std::memcpy(bytes, plain.data(), cells_bytes);
-  std::memcpy(bytes + cells_bytes, planes + planes_bytes, details_end - cells_bytes);
-  std::memset(bytes + details_end, 0, PAGE_BYTES - records_bytes - details_end);
-
-  static constexpr std::array kLayOut = {lay_out_records<1>, lay_out_records<2>,
-                                         lay_out_records<3>};
-  const size_t claimed_end =
-      channels == 0 ? cells_bytes : kLayOut[channels - 1](planes, level, cell_count, page);
-  if (claimed_end != details_end) throw Error("its attribute modes do not match its size");
+  std::fill(bytes + limit, bytes + PAGE_BYTES, 0);
+  DetailDecoder details(streams, bytes, word_count * WORD_BYTES, limit);
+  Predictor predictor;
+  CellRecord record;
+  u32 normal = 0;
+  for (u32 cell = 0; records != RECORDS_NONE && cell < cell_count; ++cell) {
+    const u64 mask = page[size_t{cell} * cell_words(level)];
+    const u32 flags = streams.get(kPresence);
+    record.channels = static_cast<u16>(
+        flags < HAS_MORE_CHANNELS ? flags : (flags & 3) | streams.get(kPresence) << 2);
+    if (records == RECORDS_WITH_CONTOURS) {
+      normal = get_normal(normal, kContourNormals, streams);
+      record.contour = get_rest(normal, guess_middle(normal, mask), kContourNormals, streams);
+      if (level == 0 && surface_kind(record.contour) == SURFACE_BELOW)
+        throw Error("the surface of leaf {} is impossible", cell);
+      std::memcpy(bytes + contour_position(cell), &record.contour, sizeof record.contour);
+    }
+    const u64 start = details.decode(record, mask, predictor);
+    u64& group = page[group_position(cell, records) / WORD_BYTES];
+    const u32 member = cell % GROUP_CELLS;
+    group |= member == 0 ? start : (start - (group & 0xFFFF)) << (4 + member * GROUP_OFFSET_BITS);
+    group |= u64{record.flags()} << (GROUP_FLAG_SHIFT + 3 * member);
+  }
+  streams.finish();
+  std::fill(bytes + details.end(), bytes + limit, 0);
 }
 
 }  // namespace octavo

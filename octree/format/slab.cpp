@@ -4,7 +4,7 @@
 #include <glm/mat3x3.hpp>
 #include <glm/matrix.hpp>
 
-#include "octree/format/page_codec.h"
+#include "octree/format/cells.h"
 
 namespace octavo {
 namespace {
@@ -15,25 +15,11 @@ int64_t dot(const glm::ivec3& a, const glm::ivec3& b) {
   return int64_t{a.x} * b.x + int64_t{a.y} * b.y + int64_t{a.z} * b.z;
 }
 
-// The sum of x, y, z and 1 over the set bits of each byte of a mask, in a 16-bit lane each.
-const auto kByteSums = [] {
-  std::array<u64, 256> sums{};
-  for (u32 byte = 0; byte < sums.size(); ++byte) {
-    for_each_bit(byte,
-                 [&](u32 bit) { sums[byte] += (bit & 3) | u64{bit >> 2} << 16 | u64{1} << 48; });
-  }
-  return sums;
-}();
-
 // The least-squares plane through the centroids of a node's children.
 class PlaneFit {
  public:
   void add_child(u32 bit, u64 mask) {
-    u64 sums = 0;
-    for (u64 byte = 0; byte < 8; ++byte) {
-      const u64 part = kByteSums[(mask >> (8 * byte)) & 255];
-      sums += part + (part >> 48) * ((byte & 1) << 17 | (byte >> 1) << 32);
-    }
+    const u64 sums = child_sums(mask);
     const auto weight = static_cast<float>(sums >> 48);
     const glm::vec3 point =
         glm::vec3(sums & 0xFFFF, (sums >> 16) & 0xFFFF, (sums >> 32) & 0xFFFF) / weight +

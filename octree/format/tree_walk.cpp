@@ -14,13 +14,16 @@ PageEntry LeafPage::read(const OctreeFile& file,
                          const std::function<void(const Leaf&)>& visit) const {
   std::array<u64, PAGE_WORDS> words;
   const PageEntry entry = file.read_page(number, words);
-  const u32 channels = file.header().channels;
+  const CellView::Layout layout(file.header());
   const size_t levels = file.header().grid().root().level + 1;
   u32 cell = 0;
   for (const Parent& parent : parents) {
     for_each_bit(parent.mask, [&](u32 bit) {
-      visit({Cube{parent.corner, 1}.child_corner(bit), words[cell], object_bytes(words).data(),
-             cell, channels, std::span(parent.slabs).first(levels)});
+      visit({Cube{parent.corner, 1}.child_corner(bit),
+             words[cell],
+             cell,
+             {layout, object_bytes(words).data(), cell, words[cell]},
+             std::span(parent.slabs).first(levels)});
       ++cell;
     });
   }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "octree/format/cell_view.h"
 #include "octree/format/octree_file.h"
 
 namespace octavo {
@@ -12,17 +13,9 @@ namespace octavo {
 struct Leaf {
   glm::ivec3 corner;
   u64 mask;
-  const u8* page;
   u32 cell;
-  u32 channels;
+  CellView attributes;
   std::span<const u32> slabs;  // of the nodes above it, by level
-
-  [[nodiscard]] u32 value(u32 bit, u32 channel) const {
-    return child_value(page, cell, mask, bit, channels, channel);
-  }
-  [[nodiscard]] u32 color(u32 bit) const {
-    return channels > CHANNEL_COLOR ? value(bit, CHANNEL_COLOR) : DEFAULT_COLOR;
-  }
 };
 
 /// A page of leaves that has not been read yet, and all that the levels above say about them. Most

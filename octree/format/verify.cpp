@@ -59,12 +59,14 @@ struct CheckedPage {
 void verify(const OctreeFile& file, Reporter& reporter) {
   const Header& header = file.header();
   reporter.begin_phase("verifying", header.page_count, "pages");
+  (void)file.metadata();
 
   u64 page_count = 0;
   u64 voxel_count = 0;
   u64 content_hash = 0;
   // If the pages tile the file without gap or overlap, all inner ends cancel in this sum.
-  u64 open_ends = hash_position(header.stored_bytes()) - hash_position(header.directory_position);
+  u64 open_ends =
+      hash_position(header.first_page_position()) - hash_position(header.directory_position);
   const auto count_page = [&](const PageEntry& entry) {
     ++page_count;
     content_hash += entry.checksum;

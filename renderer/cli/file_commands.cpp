@@ -31,25 +31,23 @@ void build(const Arguments& arguments) {
 }
 
 void print_info(const Arguments& arguments) {
-  const Header header = OctreeFile(Path(arguments.file)).header();
-  const std::array channel_names = {"color", "normal", "emission"};
+  const OctreeFile file{Path(arguments.file)};
+  const Header& header = file.header();
+  std::vector<std::string> channel_names;
+  for (const Channel& channel : header.channels()) channel_names.push_back(channel.name());
   const Json info = {
-      {"format_version", header.version},
-      {"voxel_count", header.voxel_count},
-      {"resolution", header.resolution},
-      {"voxel_size", header.voxel_size},
-      {"origin", header.origin},
-      {"up", std::string(1, "xyz"[header.up_axis])},
-      {"attributes",
-       std::vector<std::string>(channel_names.begin(), channel_names.begin() + header.channels)},
-      {"page_count", header.page_count},
-      {"address_space_bytes", header.address_space_bytes()},
+      {"format_version", header.version}, {"voxel_count", header.voxel_count},
+      {"resolution", header.resolution},  {"voxel_size", header.voxel_size},
+      {"origin", header.origin},          {"up", std::string(1, "xyz"[header.up_axis])},
+      {"attributes", channel_names},      {"metadata", file.metadata()},
+      {"page_count", header.page_count},  {"address_space_bytes", header.address_space_bytes()},
       {"file_bytes", header.file_bytes()}};
   if (arguments.as_json) return fmt::print("{}", json_text(info));
   for (const auto& item : info.items()) {
     std::string text = item.value().dump();
-    std::erase_if(text,
-                  [](char letter) { return letter == '"' || letter == '[' || letter == ']'; });
+    std::erase_if(text, [](char letter) {
+      return std::string_view("\"[]{}").find(letter) != std::string::npos;
+    });
     if (item.key().ends_with("_bytes")) {
       const u64 bytes = item.value();
       text += fmt::format(" ({}, {:.2f} bits a voxel)", format_bytes(bytes),

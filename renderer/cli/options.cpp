@@ -30,10 +30,15 @@ void add_settings(CLI::App& command, std::initializer_list<Setting::Group> group
       }
       values.overlay(one);
     };
+    const std::string name = "--" + setting.name;
     CLI::Option* option =
-        command.add_option_function<std::string>("--" + setting.name, set, setting.help)
-            ->type_name(setting.field.form)
-            ->group(kHeadings.at(static_cast<size_t>(setting.group)));
+        setting.field.form.empty()
+            ? command.add_flag_function(
+                  name, [set](std::int64_t count) { set(count > 0 ? "true" : "false"); },
+                  setting.help)
+            : command.add_option_function<std::string>(name, set, setting.help)
+                  ->type_name(setting.field.form);
+    option->group(kHeadings.at(static_cast<size_t>(setting.group)));
     for (const std::string& rival : setting.rivals) option->excludes("--" + rival);
   }
 }

@@ -51,7 +51,8 @@ class Recycler {
     }
     held_[index] = {};
     if (held_bytes() + bytes > allowance_.most_bytes) held_.resize(taken_);
-    held_[index] = {make(), bytes};
+    held_[index].item = make();
+    held_[index].bytes = bytes;
     return *held_[index].item;
   }
 

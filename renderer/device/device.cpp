@@ -39,8 +39,8 @@ OpenDevices& open_devices() {
 
 }  // namespace
 
-Device::Device(const DeviceInfo& device_info)
-    : info(device_info),
+Device::Device(DeviceInfo device_info)
+    : info(std::move(device_info)),
       lanes(info.traces_packets ? kPacketLanes : 1),
       ray_group_size(info.traces_packets ? 1 : kRayGroupSize),
       id(info.id, true),
@@ -80,13 +80,14 @@ cl::Program Device::build_program(const Variant& variant, std::string_view extra
   // Left alone, NVIDIA's compiler spends registers on shading, and too few rays fit beside each
   // other.
   if (id.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_compiler_options") != std::string::npos) {
-    options += "-cl-nv-maxrregcount=64 ";
+    options += fmt::format("-cl-nv-maxrregcount={} ",
+                           variant.has_surface && variant.shading >= SHADING_LIT ? 72 : 64);
   }
   const std::string defines = fmt::format(
       "#define PAGED {:d}\n#define SHADING {}U\n#define HAS_LOD {:d}\n#define HAS_LIGHTS {:d}\n"
-      "#define HAS_LENS {:d}\n#define QUERIES {:d}\n#define LANES {}\n",
+      "#define HAS_LENS {:d}\n#define QUERIES {:d}\n#define HAS_SURFACE {:d}\n#define LANES {}\n",
       variant.is_paged, variant.shading, variant.has_lod, variant.has_lights, variant.has_lens,
-      variant.answers_queries, lanes);
+      variant.answers_queries, variant.has_surface, lanes);
   cl::Program program(
       context, fmt::format("{}{}{}{}", defines, chunk_macros(), kKernelSource, extra_source));
   // The C call, since the bindings hide any other failure behind that of asking for the log.

@@ -22,12 +22,13 @@ struct Variant {
   bool has_lights = false;
   bool has_lens = false;
   bool answers_queries = false;
+  bool has_surface = false;
 };
 
 /// An OpenCL context and the programs that were built in it. Any number of threads may share one.
 class Device {
  public:
-  explicit Device(const DeviceInfo& device_info);
+  explicit Device(DeviceInfo device_info);
 
   /// The one that others in this process have open, or else a new one.
   static std::shared_ptr<Device> open(const DeviceInfo& info);

@@ -39,9 +39,10 @@ constexpr size_t parameter_bytes(const std::array<Parameter, kCount>& parameters
 
 /// A kernel whose arguments from `first` on are those of `kParameters`.
 template <const auto& kParameters>
+// NOLINTNEXTLINE(bugprone-exception-escape): the bindings throw if releasing a kernel fails
 class Kernel : public cl::Kernel {
   static constexpr size_t kGuaranteedBytes = 1024;  // CL_DEVICE_MAX_PARAMETER_SIZE
-  static_assert(CHUNK_TABLE_BYTES + parameter_bytes(kOctreeParameters) +
+  static_assert(size_t{MAX_CHUNKS} * sizeof(u64) + parameter_bytes(kOctreeParameters) +
                     parameter_bytes(kPagingParameters) + parameter_bytes(kParameters) <=
                 kGuaranteedBytes);
 

@@ -1,5 +1,7 @@
 #include "renderer/jobs/drawing.h"
 
+#include <glm/trigonometric.hpp>
+
 #include "octree/base/io/machine.h"
 #include "renderer/output/frame_memory.h"
 #include "scenes/settings/kinds.h"
@@ -12,6 +14,18 @@ bool needs_build(const Scene& scene) {
   const std::vector<Input>& inputs = scene.build.inputs;
   return inputs.size() != 1 ||
          (extension_of(inputs[0].name) != ".octavo" && !OctreeFile::has_magic(inputs[0].name));
+}
+
+Picture picture_of(const Scene& scene) {
+  const CameraOptions& options = scene.camera;
+  const double rows = scene.image.size.y * options.zoom;
+  Picture picture{std::max(scene.image.size.x, scene.image.size.y) * options.zoom,
+                  options.eye,
+                  options.target,
+                  2 * std::tan(glm::radians(options.camera.fov_degrees) / 2) / rows,
+                  {}};
+  if (options.camera.ortho_height) picture.pixel_size = *options.camera.ortho_height / rows;
+  return picture;
 }
 
 }  // namespace
@@ -53,7 +67,9 @@ File open_octree(const Scene& scene, const Path& output_directory, const InputCh
   // Before a long build, not after it.
   if (scene.image.lighting.environment) (void)File::open(*scene.image.lighting.environment);
   if (needs_build(scene)) {
-    File built = build_temporary(scene.build, output_directory, check_inputs, reporter);
+    BuildRequest request = scene.build;
+    if (!scene.image.draws_cubes) request.options.picture = picture_of(scene);
+    File built = build_temporary(request, output_directory, check_inputs, reporter);
     release_free_memory();
     return built;
   }

@@ -122,9 +122,7 @@ std::unique_ptr<Encoder> AovFile::make_encoder(glm::uvec2 size, OutputFile& outp
 }
 
 void prepare_for(std::span<const AovFile> files, ImageSettings& settings) {
-  settings.needs_normals = false;
   for (const AovFile& file : files) {
-    if (file.aov == Aov::kNormal) settings.needs_normals = true;
     if (file.aov == Aov::kColor) settings.is_high_range = file.format == Format::kExr;
     if (file.aov == Aov::kDepth) settings.has_depth = true;
     if (file.aov > Aov::kDepth) settings.has_gbuffer = true;

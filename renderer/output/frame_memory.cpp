@@ -60,9 +60,9 @@ FrameMemory::FrameMemory(const ImageSettings& settings, std::span<const AovFile>
     strip_threads = static_cast<u32>(
         std::min<u64>((cap_bytes - needs.least()) / 2 / needs.each_thread, usable_core_count()));
   const u64 encoders = needs.encoders + strip_threads * needs.each_thread;
-  const u64 rows = std::min(
-      (cap_bytes - encoders - renderer_bytes) / 2 / (needs.image_row + needs.converted_row),
-      kMostWholePixels / settings.size.x);
+  const u64 rows = std::min((cap_bytes - encoders - renderer_bytes) / 2 /
+                                std::max<u64>(needs.image_row + needs.converted_row, 1),
+                            kMostWholePixels / settings.size.x);
   strip_rows =
       static_cast<u32>(needs.is_whole ? needs.least_rows
                                       : std::max(rows / BLOCK_SIDE * BLOCK_SIDE, needs.least_rows));

@@ -19,19 +19,22 @@ constexpr u32 kSide = 8;  // of the picture
 // Lit and path-traced colours are estimates.
 constexpr float kColorTolerance = 24;
 
-File wall_file() {
+File wall_file(bool has_surface) {
   const Grid grid{glm::dvec3(0), 1, glm::ivec3(Brick::kSize)};
   Header header;
   header.set_grid(grid);
-  header.channels = 1;
-  const auto brick = std::make_unique<Brick>(header.channels);
+  header.add_channels(1U << CHANNEL_COLOR | (has_surface ? 1U << CHANNEL_SURFACE : 0));
+  const Encoding encoding(header);
+  const auto brick = std::make_unique<Brick>(encoding);
   brick->start(grid, grid.root(), Brick::Paint{kWallColor, 0});
   for (int y = 0; y < Brick::kSize; ++y) {
     for (int x = 0; x < Brick::kSize / 2; ++x) brick->set(Brick::index_of({x, y, kWallZ}));
   }
+  const Slab top{{0, 0, 1, 0}, {kWallZ + 1, kWallZ + 1}};
+  brick->end_patch(std::array{Patch::of_slab(top, Bounds::cube(Float4{}, Brick::kSize), 1)});
   BrickRun run;
   brick->finish(run);
-  PagePacker packer(grid.root().level, header.channels);
+  PagePacker packer(grid.root().level, encoding);
   std::vector<FilledPage> pages;
   packer.add(run, pages);
   header.root = packer.finish(pages);
@@ -39,8 +42,8 @@ File wall_file() {
 
   File file = File::in_memory("the scene that checks the driver");
   ScratchSpace scratch({}, kGiB);
-  OctreeWriter writer(file, header, scratch);
-  for (const FilledPage& page : pages) writer.add(StoredPage(page, header.channels));
+  OctreeWriter writer(file, "", scratch);
+  for (const FilledPage& page : pages) writer.add(StoredPage(page, encoding.records));
   writer.finish(header);
   return file;
 }
@@ -122,7 +125,7 @@ Image query(QueryLoop loop, const Grid& grid) {
 
 void check_driver(const std::shared_ptr<Device>& device, const cl::Program& program,
                   const Variant& variant) {
-  const OctreeFile file(wall_file());
+  const OctreeFile file(wall_file(variant.has_surface));
   const ImageSettings settings = settings_for_check(variant);
   RenderLimits limits;
   limits.device_bytes = RenderLimits::kMinDeviceBytes;

@@ -62,7 +62,7 @@ struct Cluster {
 }  // namespace
 
 std::vector<Lamp> find_lamps(const OctreeFile& file) {
-  if (file.header().channels <= CHANNEL_EMISSION) return {};
+  if (!file.header().has(CHANNEL_EMISSION)) return {};
   std::vector<Overview::Cell> cells = emissive_cells(file);
   if (cells.empty()) return {};
   std::vector clusters = {Cluster(cells)};

@@ -69,12 +69,7 @@ LightingData::LightingData(const OctreeFile& file, const ImageSettings& settings
   const Grid grid = file.header().grid();
   const u32 up_axis = settings.up_axis.value_or(file.header().up_axis);
   describe_film(settings, parameters);
-  if (settings.shading < Shading::kLit) {
-    // For ImageSettings::kernel_shading(): a white sky that nothing hides, and no other light.
-    store(glm::dvec3(1), parameters.sky_middle);
-    parameters.shows_sky = parameters.has_tone_map = 0;
-    return;
-  }
+  if (settings.shading < Shading::kLit) return;
   describe_sun(settings, up_axis, parameters);
   describe_sky(lighting, up_axis, parameters);
   parameters.emission_scale = file.header().emission_scale;

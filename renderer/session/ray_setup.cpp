@@ -97,9 +97,9 @@ Tile describe_frame(const Header& header, const Camera& camera, const ImageSetti
   store(eye - grid.root().size() / 2.0, tile.lod_eye);
   store(forward, tile.lod_forward);
   tile.lod_size = static_cast<float>(
-      std::min(settings.lod_pixels * std::min(pixel_size.x, pixel_size.y), kFarthestVoxels));
+      std::min(settings.lod_for(header) * std::min(pixel_size.x, pixel_size.y), kFarthestVoxels));
   tile.lod_size_per_depth = static_cast<float>(
-      std::min(settings.lod_pixels * std::min(pixel_slope.x, pixel_slope.y), 1e3));
+      std::min(settings.lod_for(header) * std::min(pixel_slope.x, pixel_slope.y), 1e3));
   const double farthest = glm::length(eye - grid.root().size() / 2.0) + grid.root().size();
   const double largest_limit = tile.lod_size + tile.lod_size_per_depth * farthest;
   tile.widest_leaf_shift = 2;

@@ -45,8 +45,8 @@ void Session::configure(const ImageSettings& settings) {
 }
 
 Variant Session::variant() const {
-  return {plan_.pool.is_paged, static_cast<u32>(settings_.kernel_shading()),
-          settings_.lod_pixels > 0, lighting_.has_lights(), settings_.has_distortion};
+  return {plan_.pool.is_paged, static_cast<u32>(settings_.shading),
+          settings_.lod_for(file_->header()) > 0, lighting_.has_lights(), settings_.has_distortion};
 }
 
 cl::Program Session::program_for(const Variant& variant) {
@@ -95,6 +95,7 @@ void Session::on_device(const Variant& variant,
   while (true) {
     try {
       Variant mapped = variant;
+      mapped.has_surface = settings_.draws_surface_of(file_->header());
       mapped.is_paged = plan_.pool.is_paged;
       const cl::Program program = program_for(mapped);
       state_->open_pool(plan_, program, *file_);

@@ -15,7 +15,9 @@ OctreeParameters parameters_of(const Header& header, const PoolPlan& plan) {
   OctreeParameters parameters{};
   parameters.root = header.root;
   parameters.root_level = header.grid().root().level;
-  parameters.channels = header.channels;
+  parameters.records = header.records();
+  parameters.default_color = header.default_color();
+  parameters.channels = header.channel_mask();
   parameters.chunk_count = static_cast<u32>(plan.chunk_count());
   parameters.chunk_shift = static_cast<u32>(std::countr_zero(plan.chunk_bytes / WORD_BYTES));
   return parameters;

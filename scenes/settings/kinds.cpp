@@ -140,6 +140,15 @@ Kind<u32> whole_number(Range range) {
           [](u32 value) { return value; }};
 }
 
+Kind<bool> flag() {
+  return {"",
+          [](const Json& value) {
+            if (value == 0 || value == 1) return value == 1;
+            return value.is_boolean() ? value.get<bool>() : find_choice(value, "false|true") == 1;
+          },
+          [](bool is_set) { return is_set; }};
+}
+
 Kind<glm::dvec3> vector3() {
   return {"X,Y,Z",
           [](const Json& value) {

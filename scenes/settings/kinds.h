@@ -15,7 +15,7 @@ template <typename Value>
 struct Kind {
   std::string form;  // for help, such as "X,Y,Z"
   std::function<Value(const Json&)> read;
-  /// A number, text or a list of numbers, which reads back as the same value.
+  /// A number, a boolean, text or a list of numbers, which reads back as the same value.
   std::function<Json(const Value&)> write;
 };
 
@@ -30,6 +30,8 @@ u32 whole_in_range(double value, Range range);
 Kind<double> number(std::string form, Range range);
 Kind<double> positive_number(std::string form);
 Kind<u32> whole_number(Range range);
+/// On the command line it has no value, and so no form.
+Kind<bool> flag();
 Kind<glm::dvec3> vector3();
 /// Linear light, from "white", "black", "#RRGGBB" or R, G and B in sRGB from 0 to 255.
 Kind<glm::dvec3> color();

@@ -7,7 +7,7 @@ void SettingValues::add(std::string_view name, const Json& value) {
   for (const auto& [earlier, unused] : values_) {
     if (earlier == &setting) throw Error("\"{}\" is there twice", setting.name);
     if (earlier->excludes(setting))
-      throw Error("\"{}\" excludes \"{}\"", setting.name, earlier->name);
+      throw Error(R"("{}" excludes "{}")", setting.name, earlier->name);
   }
   try {
     Scene spare;

@@ -1,6 +1,6 @@
 add_executable(octavo-bench
-  batch.cpp build.cpp changes.cpp import.cpp main.cpp peers.cpp process.cpp streaming.cpp
-  traversal.cpp)
+  accuracy.cpp batch.cpp build.cpp changes.cpp import.cpp main.cpp peers.cpp process.cpp
+  streaming.cpp traversal.cpp)
 target_link_libraries(octavo-bench PRIVATE octavo_options octavo_test_scenes PkgConfig::octavo_libxxhash)
 
 # The peers are optional, and only this program links them.

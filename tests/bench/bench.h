@@ -16,6 +16,7 @@ void add_streaming_command(CLI::App& app);
 void add_batch_command(CLI::App& app);
 void add_import_command(CLI::App& app);
 void add_changes_command(CLI::App& app);
+void add_accuracy_command(CLI::App& app);
 
 /// The scene starts with the benchmark's own defaults.
 struct Arguments : Scene {
@@ -35,7 +36,8 @@ CLI::App* add_command(CLI::App& app, const char* name, const char* description,
 /// Those of the camera, the image and the device.
 void add_drawing_settings(CLI::App& command, Arguments& arguments);
 
-/// The input if it is an octree file, and otherwise one built from it.
+/// The input if it is an octree file, and otherwise one built from it. `bench:forest` is that of
+/// tests/support/forest.h, a unit for each voxel of the resolution.
 File open_or_build(const BuildRequest& request);
 
 /// Of `runs` calls.

@@ -2,6 +2,8 @@
 
 #include "renderer/cli/command_line.h"
 #include "tests/bench/bench.h"
+#include "tests/support/forest.h"
+#include "tests/support/meshes.h"
 
 namespace octavo::bench {
 
@@ -35,6 +37,12 @@ void add_drawing_settings(CLI::App& command, Arguments& arguments) {
 }
 
 File open_or_build(const BuildRequest& request) {
+  if (request.inputs[0].name == "bench:forest") {
+    Sources forest;
+    forest.push_back(test::make_forest(
+        static_cast<int>(request.options.resolution.value_or(kDefaultResolution)), 8));
+    return test::build(std::move(forest), request.options, {request.memory_bytes, request.threads});
+  }
   if (OctreeFile::has_magic(request.inputs[0].name)) return File::open(request.inputs[0].name);
   Reporter silent;
   return build_temporary(
@@ -60,5 +68,6 @@ int main(int argc, char** argv) {
   octavo::bench::add_batch_command(app);
   octavo::bench::add_import_command(app);
   octavo::bench::add_changes_command(app);
+  octavo::bench::add_accuracy_command(app);
   return octavo::run_command_line(app, argc, argv);
 }

@@ -6,10 +6,17 @@
 #include "octree/base/io/parallel.h"
 #include "octree/builder/triangles/grid_fit.h"
 #include "octree/format/octree_file.h"
+#include "scenes/cameras/camera.h"
 #include "scenes/inputs.h"
 #include "tests/bench/peer_ray.h"
 
 namespace octavo::bench {
+
+inline PeerRay peer_ray(const Grid& grid, const WorldRay& ray) {
+  const glm::vec3 origin = grid.to_voxels(ray.origin);
+  const glm::vec3 direction = glm::normalize(ray.direction);
+  return {{origin.x, origin.y, origin.z}, {direction.x, direction.y, direction.z}};
+}
 
 /// Writes each ray's distance to its first hit, or -1. Returns the seconds that tracing took.
 using PeerTracer = std::function<double(std::span<const PeerRay>, std::span<float>)>;

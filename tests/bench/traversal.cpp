@@ -95,11 +95,7 @@ Json time_octavo(Session& session, const Camera& camera, const Workload& workloa
   for (const auto& [name, world_rays] :
        {std::pair("primary", &workload.primary), std::pair("diffuse", &workload.diffuse)}) {
     std::vector<PeerRay> rays;
-    for (const WorldRay& ray : *world_rays) {
-      const glm::vec3 origin = grid.to_voxels(ray.origin);
-      const glm::vec3 direction = glm::normalize(ray.direction);
-      rays.push_back({{origin.x, origin.y, origin.z}, {direction.x, direction.y, direction.z}});
-    }
+    for (const WorldRay& ray : *world_rays) rays.push_back(peer_ray(grid, ray));
     std::vector<float> distances(rays.size());
     result[name] = megarays_per_second(rays.size(), runs, [&] { return tracer(rays, distances); });
     result[std::string(name) + "_hits"] =

@@ -3,6 +3,7 @@
 // and those after reach the header, the directory and the checksums themselves.
 #include <cstring>
 
+#include "octree/format/cell_view.h"
 #include "octree/format/verify.h"
 #include "tests/support/forgery.h"
 #include "tests/support/meshes.h"
@@ -21,13 +22,16 @@ void change(std::span<u8> bytes, const Edit& edit) {
 }
 
 void change_contents(Forgery& forgery, const Edit& edit) {
-  CellRun& cells = forgery.pages[edit.target / 8 % forgery.pages.size()].cells;
+  FilledPage& page = forgery.pages[edit.target / 8 % forgery.pages.size()];
+  CellRun& cells = page.cells;
   if (edit.target % 8 == 0) change(writable_object_bytes(forgery.header), edit);
-  if (edit.target % 8 == 1) change(writable_bytes_of(std::span(cells.words)), edit);
-  if (edit.target % 8 == 2) change(cells.records, edit);
-  if (edit.target % 8 == 3) change(cells.details, edit);
-  if (edit.target % 8 == 4)
-    cells.details.resize(edit.position % (2 * cells.details.size() + 1) % 4096);
+  if (edit.target % 8 == 1 && page.level > 0)
+    change(writable_object_bytes(cells.words[edit.position / 8 % cells.words.size() | 1]), edit);
+  // The writer trusts what decides a detail's size. Edits to the stored pages reach that.
+  if (edit.target % 8 == 2 && !cells.records.empty())
+    change(writable_object_bytes(cells.records[edit.position / 4 % cells.records.size()].contour)
+               .first(3),
+           edit);
 }
 
 // With `reseals`, the pages get valid checksums again, so that the edit reaches the decoder.
@@ -48,15 +52,15 @@ void change_stored(const File& file, const Header& header, const Edit& edit, boo
 void read_every_value(const OctreeFile& file, u64 page) {
   std::vector<u64> words(PAGE_WORDS);
   const PageEntry entry = file.read_page(page, PageWords(words));
-  const u32 channels = file.header().channels;
+  const u8* bytes = bytes_of(std::span<const u64>(words)).data();
   for (u32 cell = 0; cell < entry.cell_count; ++cell) {
     const u64 mask = words[size_t{cell} * cell_words(entry.level)];
-    for (u32 channel = 0; channel < channels; ++channel) {
-      for_each_bit(mask, [&](u32 bit) {
-        const u8* bytes = bytes_of(std::span<const u64>(words)).data();
-        if (child_value(bytes, cell, mask, bit, channels, channel) > kWhite) std::abort();
-      });
-    }
+    const CellView view(CellView::Layout(file.header()), bytes, cell, mask);
+    for_each_bit(mask, [&](u32 bit) {
+      u64 sum = view.contours(bit);
+      for (u32 channel = 0; channel < MAX_CHANNELS; ++channel) sum += view.value(bit, channel);
+      [[maybe_unused]] const volatile u64 kept = sum;
+    });
   }
 }
 
@@ -67,13 +71,15 @@ void try_edits(std::span<const Edit> edits) {
   }();
   Forgery forgery = sound;
   for (const Edit& edit : edits) change_contents(forgery, edit);
-  // The writer needs the true number of channels. Edits to the stored header still change it.
-  forgery.header.channels = sound.header.channels;
+  // The writer needs the true channels. Edits to the stored header still change it.
+  forgery.header.version = sound.header.version;
+  forgery.header.channel_count = sound.header.channel_count;
+  forgery.header.table = sound.header.table;
   File handle = forgery.write();
   Header header;
   handle.read(0, writable_object_bytes(header));
   for (const Edit& edit : edits) {
-    if (edit.target % 8 > 4) change_stored(handle, header, edit, edit.target % 8 > 5);
+    if (edit.target % 8 > 2) change_stored(handle, header, edit, edit.target % 8 > 3);
   }
   const OctreeFile file(std::move(handle));
   for (u64 page = 0; page < file.header().page_count; ++page) read_every_value(file, page);

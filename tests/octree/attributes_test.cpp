@@ -1,4 +1,5 @@
 #include <numbers>
+#include <set>
 
 #include "octree/base/color.h"
 #include "tests/support/meshes.h"
@@ -9,7 +10,7 @@ namespace {
 
 constexpr u32 kOpaque = 0xFF000000;
 
-glm::dvec3 normal_of(const std::array<u32, MAX_CHANNELS>& values) {
+glm::dvec3 normal_of(const Voxels::mapped_type& values) {
   const Float4 normal = unpack_normal(values[CHANNEL_NORMAL]);
   return glm::normalize(glm::dvec3(normal[0], normal[1], normal[2]));
 }
@@ -135,11 +136,48 @@ TEST(Attributes, EmissionIsStoredOnlyWhereAMaterialHasIt) {
   Material lamp;
   lamp.emission = {8, 0, 4};
   Mesh mesh = Mesh().add_quad({0, 0, 0}, {8, 0, 0}, {0, 8, 0}).use(lamp);
-  EXPECT_EQ(OctreeFile(build(mesh, in_unit_voxels(8))).header().channels, 2U);
+  EXPECT_FALSE(OctreeFile(build(mesh, in_unit_voxels(8))).header().has(CHANNEL_EMISSION));
   const OctreeFile file(build(mesh.add_quad({0, 0, 2}, {8, 0, 0}, {0, 8, 0}), in_unit_voxels(8)));
   EXPECT_EQ(file.header().emission_scale, 8);
   for (const auto& [key, values] : voxels_of(file))
     ASSERT_EQ(values[CHANNEL_EMISSION], key[2] == 2 ? 0xBC00FFU : 0);
+}
+
+TEST(Attributes, TheSurfaceChangesNoVoxel) {
+  Random random(3);
+  const Mesh mesh = Mesh().add_litter(random, 300, 200).add_sphere(glm::dvec3(90), 3, 90);
+  const auto keys = [&](Attributes attributes) {
+    BuildOptions options = in_unit_voxels(200);
+    options.attributes = attributes;
+    std::vector<VoxelKey> all;
+    for (const auto& [key, values] : voxels_of(build(mesh, options))) all.push_back(key);
+    return all;
+  };
+  EXPECT_EQ(keys(Attributes::kColorAndNormal), keys(Attributes::kNone));
+}
+
+// Each voxel has three layers, with colours and emission of their own.
+TEST(Attributes, ACellThatOutgrowsItsPageKeepsItsFronts) {
+  Random random(4);
+  Mesh mesh;
+  std::map<VoxelKey, std::set<u32>> colors;
+  for (int index = 0; index < 3 * 4096; ++index) {
+    const glm::ivec3 at = glm::ivec3(index, index >> 4, index >> 8) & 15;
+    Material material;
+    material.color = static_cast<u32>(random.whole(0, kWhite));
+    material.emission = random.point(0, 1);
+    colors[{at.x, at.y, at.z}].insert(material.color);
+    mesh.use(material).add_quad(glm::dvec3(at) + glm::dvec3(0.1, 0.1, 0.2 + 0.3 * (index >> 12)),
+                                {0.8, 0, 0}, {0, 0.8, 0});
+  }
+  const Voxels voxels = voxels_of(build(mesh, in_unit_voxels(16)));
+  ASSERT_EQ(voxels.size(), 4096U);
+  for (const auto& [key, values] : voxels) ASSERT_TRUE(colors[key].contains(values[CHANNEL_COLOR]));
+}
+
+TEST(Attributes, AFileTellsWhatWentIn) {
+  const OctreeFile file(build(Mesh().add_box({glm::dvec3(0), glm::dvec3(1)}), at_resolution(4)));
+  EXPECT_EQ(file.metadata(), Json({{"triangles", 12}, {"points", 0}}));
 }
 
 }  // namespace

@@ -48,8 +48,9 @@ TEST_F(Damage, AFlipInAnyByteIsFound) {
     u8 byte = 0;
     file_.read(position, writable_object_bytes(byte));
     file_.write(position, object_bytes(static_cast<u8>(byte ^ 1 << random.whole(0, 7))));
-    ASSERT_THAT(fault_of(handle()),
-                HasSubstr(position < Header().stored_bytes() ? "scene.octavo" : "page "))
+    ASSERT_THAT(
+        fault_of(handle()),
+        HasSubstr(position < forgery_.header.first_page_position() ? "scene.octavo" : "page "))
         << position;
     file_.write(position, object_bytes(byte));
   }
@@ -84,14 +85,40 @@ TEST_F(Damage, BadLinksAreRefusedWithThePage) {
 }
 
 TEST_F(Damage, ATreeDeeperThanItsGridIsRefused) {
-  forgery_.header.resolution = {16, 16, 16};
+  forgery_.header.bulk_end = forgery_.header.resolution = {16, 16, 16};
   EXPECT_THAT(fault_of(forgery_.write()), HasSubstr("the root is damaged"));
 }
 
-TEST_F(Damage, ModesThatPointOutsideTheDetailsAreRefused) {
-  FilledPage& leaves = forgery_.first_page(0);
-  leaves.cells.records[3] = 63;
-  EXPECT_THAT(fault_of_page(forgery_, leaves.number), HasSubstr("modes do not match"));
+TEST_F(Damage, StreamsThatDoNotMatchTheirCellsAreRefused) {
+  const FilledPage& leaves = forgery_.first_page(0);
+  const u32 records = forgery_.header.records();
+  const std::vector<u8> stored = encode_page(leaves.cells, 0, records);
+  const auto count = static_cast<u32>(leaves.cells.words.size());
+  std::vector<u64> words(PAGE_WORDS);
+  const auto fault = [&](u32 cell_count, u32 claimed_records) {
+    return error_of([&] { decode_page(stored, 0, cell_count, claimed_records, PageWords(words)); });
+  };
+  EXPECT_EQ(fault(count, records), "no error");
+  EXPECT_THAT(fault(count + 1, records), HasSubstr("cut short"));
+  EXPECT_THAT(fault(count - 1, records), HasSubstr("does not match"));
+  EXPECT_THAT(fault(count, RECORDS_PLAIN), HasSubstr("stream"));
+  EXPECT_THAT(fault(PAGE_WORDS, records), HasSubstr("do not fit"));
+}
+
+TEST_F(Damage, AFullPageOfNoiseComesBack) {
+  std::mt19937_64 random(file_.size());
+  CellRun cells;
+  while (cells.words.size() < PAGE_WORDS) cells.words.push_back(random());
+  std::vector<u64> words(PAGE_WORDS);
+  decode_page(encode_page(cells, 0, RECORDS_NONE), 0, PAGE_WORDS, RECORDS_NONE, PageWords(words));
+  EXPECT_EQ(words, cells.words);
+}
+
+TEST_F(Damage, AChannelOfALaterReleaseIsPassedOverIfItsCodecIsKnown) {
+  forgery_.header.add_channels(1U << (MAX_CHANNELS - 1));
+  EXPECT_EQ(fault_of(forgery_.write()), "no error");
+  forgery_.header.table.at(forgery_.header.channel_count - 1).codec = Channel::kSurfaceWords;
+  EXPECT_THAT(fault_of(forgery_.write()), HasSubstr("header is damaged"));
 }
 
 TEST_F(Damage, VerifyFindsWhatNoSinglePageShows) {
@@ -103,7 +130,7 @@ TEST_F(Damage, VerifyFindsWhatNoSinglePageShows) {
   ++miscounted.header.voxel_count;
   EXPECT_THAT(fault_of(miscounted.write()), HasSubstr("the header says"));
 
-  forgery_.header.resolution = {65, 1, 1};
+  forgery_.header.bulk_end = forgery_.header.resolution = {65, 1, 1};
   EXPECT_THAT(fault_of(forgery_.write()), HasSubstr("outside the grid"));
 }
 

@@ -1,5 +1,6 @@
 // The kernels as a GPU gets them, with every feature, for compilers that run without the program.
 #define SHADING 3U
+#define HAS_SURFACE 1
 #define HAS_LOD 1
 #define HAS_LIGHTS 1
 #define HAS_LENS 1

@@ -78,7 +78,9 @@ void expect_reprojection(const View& from, const View& to) {
     if (from.depth.at(at.x, at.y)[0] == 0) continue;
     const glm::dvec3 point = from.point_at(at.x, at.y);
     const glm::dvec3 off = glm::abs(point - 0.5);
-    ASSERT_NEAR(std::max({off.x, off.y, off.z}), 0.5, 1e-4);
+    // A voxel at one of its corners holds three faces.
+    const bool is_at_edge = off.x + off.y + off.z - std::min({off.x, off.y, off.z}) > 0.96;
+    ASSERT_NEAR(std::max({off.x, off.y, off.z}), 0.5, is_at_edge ? 0.01 : 1e-4);
     const glm::dvec3 seen = glm::inverse(to.pose) * glm::dvec4(point, 1);
     const glm::ivec2 there =
         glm::clamp(glm::ivec2(to.to_pixel(glm::dvec2(seen.x, -seen.y) / -seen.z)), glm::ivec2(0),

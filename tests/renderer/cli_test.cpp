@@ -4,7 +4,7 @@
 #include <deque>
 #include <thread>
 
-#include "kernels/shared/layout.h"
+#include "kernels/shared/attributes.h"
 #include "octree/base/io/output_file.h"
 #include "octree/base/text/json.h"
 #include "tests/support/command.h"
@@ -22,7 +22,7 @@ TEST_F(Cli, BuildsDescribesVerifiesAndExports) {
       run(folder_, "octavo build cube.obj -o cube.octavo --resolution=4 --bounds -1,-1,-1,1,1,1");
   EXPECT_EQ(built.err, "") << "quiet in a pipe";
   const Json info = Json::parse(output_of("octavo info cube.octavo --json"));
-  EXPECT_EQ(info["format_version"], 1);
+  EXPECT_EQ(info["format_version"], 2);
   EXPECT_EQ(info["voxel_count"], 8);
   EXPECT_EQ(info["resolution"], Json({4, 4, 4}));
   EXPECT_EQ(info["origin"], Json({-1.0, -1.0, -1.0}));

@@ -47,7 +47,8 @@ TEST_F(Images, TransparentEdgesAreStraightInPngAndMultipliedInExr) {
 }
 
 TEST_F(Images, ExtraOutputsAreOfTheCentreRayInEachFormat) {
-  const std::string line = kFacing + "-o a.png --aov depth,Normal,mask,albedo --aov-format ";
+  const std::string line =
+      kFacing + "--cubes -o a.png --aov depth,Normal,mask,albedo --aov-format ";
   for (const std::string format : {"npy", "exr"}) {
     output_of(line + format);
     const auto read = [&](const std::string& layer) {

@@ -101,7 +101,7 @@ TEST(Lighting, ASmallLampIsFoundAndGivesTheLightOfTheFormula) {
   mesh.use(glowing(0, 100)).add_quad({118.01, 200.5, 118.01}, {19.98, 0, 0}, {0, 0, 19.98});
   const Greens found(OctreeFile(build(mesh, in_unit_voxels(256))), kAtFloor,
                      in_linear_light(Shading::kPath, 32, 0));
-  const double expected = 100 * 400 / glm::pi<double>() / (198 * 198);
+  const double expected = 100 * 19.98 * 19.98 / glm::pi<double>() / (200.5 * 200.5);
   EXPECT_NEAR(found.mean, expected, 0.02 * expected);
   EXPECT_LT(found.deviation, 0.25 * expected);
 }

@@ -39,7 +39,7 @@ TEST_F(SceneFile, FaultsNameTheFileAndTheKey) {
            {R"("shading": {"a": 1})", "shading: {\"a\":1} is not text"},
            {R"("temp_dir": "/")", "only be given on the command line"},
            {R"("Inputs": [{"path": "cube.obj", "rotat": 1}])",
-            "inputs[0]: there is no key \"rotat\"; did you mean \"rotate\"?"},
+            R"(inputs[0]: there is no key "rotat"; did you mean "rotate"?)"},
            {R"("Inputs": ["a", {"path": "b", "scale": 0}])", "inputs[1]: scale: it is 0"},
            {R"("Inputs": [{"translate": [1, 2, 3]}])", "inputs[0]: it has no \"path\""},
            {R"("fov": 9, "ortho": 1)", "excludes \"fov\""},

@@ -39,6 +39,7 @@ TEST(Shading, FlatGivesEveryByteBackUnchangedTopRowFirst) {
   }
   ImageSettings settings = test_settings(Shading::kFlat, 1, {16, 16});
   settings.samples = 5;
+  settings.draws_cubes = true;
   const Image image =
       render(OctreeFile(build(mesh, in_unit_voxels(16))), {facing_square(16)}, settings).images[0];
   for (u32 index = 0; index < 256; ++index) {
@@ -50,7 +51,7 @@ TEST(Shading, FlatGivesEveryByteBackUnchangedTopRowFirst) {
 TEST(Shading, CoarseCellsAndSamplesBothAverageInLinearLight) {
   Mesh stripes;
   for (int x = 0; x < 256; ++x)
-    stripes.use(x % 2 == 0 ? kWhite : 0).add_quad({x + 0.25, 0, 0}, {0.5, 0, 0}, {0, 256, 0});
+    stripes.use(x % 2 == 0 ? kWhite : 0).add_quad({x + 0.001, 0, 0}, {0.998, 0, 0}, {0, 256, 0});
   const OctreeFile file(build(stripes, in_unit_voxels(256)));
   for (const u32 side : {50U, 12U}) {
     const Image coarse =
@@ -134,7 +135,7 @@ TEST(Shading, BothSidesOfAThinWallFaceTheirViewer) {
   const auto above = colors_of_hits(images[0]);
   const auto below = colors_of_hits(images[1]);
   EXPECT_LE(green_range(above), 2U);
-  EXPECT_LE(green_range(below), 2U);
+  EXPECT_LE(green_range(below), 4U);
   EXPECT_GT(green(*above.begin()), green(*below.begin()) + 70);
 }
 

@@ -10,13 +10,16 @@ constexpr double kMiss = std::numeric_limits<double>::infinity();
 
 std::vector<std::optional<RayHit>> trace(const OctreeFile& file, const std::vector<WorldRay>& rays,
                                          const DeviceInfo& device = test_device(),
-                                         const RenderLimits& limits = resident()) {
+                                         const RenderLimits& limits = resident(),
+                                         bool draws_cubes = true) {
   std::vector<RayQuery> queries(rays.size());
   const Grid grid = file.header().grid();
   std::transform(rays.begin(), rays.end(), queries.begin(),
                  [&](const WorldRay& ray) { return rebase(grid, ray).query; });
   Reporter silent;
-  const auto answers = Session(file, device, {}, limits, silent).trace(queries);
+  ImageSettings settings;
+  settings.draws_cubes = draws_cubes;
+  const auto answers = Session(file, device, settings, limits, silent).trace(queries);
   std::vector<std::optional<RayHit>> hits;
   for (size_t index = 0; index < rays.size(); ++index)
     hits.push_back(rebase(grid, rays[index]).hit_of(answers[index]));
@@ -38,7 +41,8 @@ void expect_depths_match_reference(const OctreeFile& file, const Camera& camera,
                                    double reach_voxels) {
   const ReferenceTracer reference(voxels_of(file));
   const Grid grid = file.header().grid();
-  const ImageSettings settings = test_settings(Shading::kFlat, 0, {61, 43});
+  ImageSettings settings = test_settings(Shading::kFlat, 0, {61, 43});
+  settings.draws_cubes = true;
   const Image image = render(file, {camera}, settings).images[0];
   int hits = 0;
   for (u32 pixel = 0; pixel < image.pixel_count(); ++pixel) {
@@ -124,6 +128,36 @@ TEST(Traversal, NoRayLeaksThroughAClosedShell) {
   }
 }
 
+TEST(Traversal, NoRaySlipsThroughASurfaceAtItsEdgesOrCorners) {
+  Random random(6);
+  const glm::dvec3 centre(80);
+  Mesh rough = Mesh().add_sphere(centre, 60, 150);
+  for (Triangle& triangle : rough.triangles) {
+    for (glm::dvec3& at : triangle.positions)
+      at += (at - centre) * (0.03 * std::sin(at.x) * std::sin(2 * at.y + at.z));
+  }
+  for (const Mesh& shell :
+       {rough, Mesh().add_sphere(centre, 77, 5), Mesh().add_sphere(centre, 1.7, 120),
+        Mesh().add_box({glm::dvec3(16), glm::dvec3(128)}),
+        Mesh().add_box({glm::dvec3(78.3), glm::dvec3(81.9)})}) {
+    std::vector<WorldRay> rays;
+    for (int index = 0; index < 30000; ++index) {
+      const Corners& at = shell
+                              .triangles[static_cast<size_t>(
+                                  random.whole(0, static_cast<int>(shell.triangles.size()) - 1))]
+                              .positions;
+      const glm::dvec3 origin = centre + random.point(-0.5, 0.5);
+      rays.push_back({origin, at[0] - origin});
+      rays.push_back({origin, glm::mix(at[1], at[2], random.between(0, 1)) - origin});
+      rays.push_back({centre, awkward_direction(random)});
+      rays.push_back({origin, random.point(-1, 1)});
+    }
+    const auto hits = trace(OctreeFile(build(shell, in_unit_voxels(161))), rays, test_device(),
+                            resident(), false);
+    EXPECT_EQ(std::count(hits.begin(), hits.end(), std::nullopt), 0) << shell.triangles.size();
+  }
+}
+
 TEST(Traversal, TiesFollowTheStatedRules) {
   const auto sample = [](Mesh& mesh, const glm::dvec3& at) {
     mesh.add_quad(at + 0.25, {0.5, 0, 0}, {0, 0.5, 0});
@@ -180,7 +214,9 @@ TEST(Traversal, PacketsAndSingleRaysGiveTheSameBits) {
   Random random(4);
   std::vector<WorldRay> rays(20001);
   for (WorldRay& ray : rays) ray = {random.point(0, 1024), awkward_direction(random)};
-  EXPECT_TRUE(trace(busy_scene(), rays, other) == trace(busy_scene(), rays));
+  for (const bool cubes : {false, true})
+    EXPECT_TRUE(trace(busy_scene(), rays, other, resident(), cubes) ==
+                trace(busy_scene(), rays, test_device(), resident(), cubes));
 }
 
 TEST(Traversal, DepthAloneIsThatOfAShadedImage) {
@@ -223,18 +259,18 @@ TEST(Traversal, QueriesGetTheSameAnswersFromAnyPool) {
   Random random(3);
   std::vector<WorldRay> rays(6000);
   for (WorldRay& ray : rays) ray = {random.point(-200, 1200), random.point(-1, 1)};
-  const auto expected = trace(busy_scene(), rays);
+  const auto expected = trace(busy_scene(), rays, test_device(), resident(), false);
   EXPECT_GT(std::count_if(expected.begin(), expected.end(),
                           [](const auto& hit) { return hit.has_value(); }),
             500);
   DeviceInfo other_lanes = test_device();
   other_lanes.traces_packets = !other_lanes.traces_packets;
   for (const DeviceInfo& device : {test_device(), other_lanes})
-    EXPECT_TRUE(trace(busy_scene(), rays, device, paged(2 * kMiB)) == expected);
+    EXPECT_TRUE(trace(busy_scene(), rays, device, paged(2 * kMiB), false) == expected);
   RenderLimits one_page = paged({});
   one_page.most_pool_pages = 1;
   rays.resize(40);
-  EXPECT_TRUE(std::ranges::equal(trace(busy_scene(), rays, test_device(), one_page),
+  EXPECT_TRUE(std::ranges::equal(trace(busy_scene(), rays, test_device(), one_page, false),
                                  std::span(expected).first(40)));
 }
 

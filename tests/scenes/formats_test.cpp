@@ -164,7 +164,7 @@ TEST_F(Formats, ABallOfPointsIsSmoothAllOverAndStaysClosedBesideAFloor) {
   const Header alone = build_file(request, folder_ / "a.octavo", warnings_);
   for (const auto& [key, values] : voxels_of(File::open(folder_ / "a.octavo")))
     ASSERT_NE(values[CHANNEL_NORMAL], NO_NORMAL);
-  request.inputs.push_back(
+  request.inputs.emplace_back(
       folder_.write("floor.obj", "v -3 -1 -3\nv 3 -1 -3\nv 0 -1 3\nf 1 2 3\n"));
   EXPECT_NEAR(build_file(request, folder_ / "a.octavo", warnings_).voxel_size / alone.voxel_size, 1,
               0.05);

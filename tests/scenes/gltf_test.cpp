@@ -157,12 +157,12 @@ TEST_F(Gltf, TheCapThatARefusalNamesIsEnoughForEveryInput) {
   request.memory_bytes = 128 * kMiB;
   for (const size_t count : {600'000U, 800'000U}) {
     json_["extras"] = std::vector<int>(count);
-    request.inputs.push_back(folder_ / fmt::format("{}.gltf", count));
+    request.inputs.emplace_back(folder_ / fmt::format("{}.gltf", count));
     std::filesystem::rename(write(), request.inputs.back().name);
   }
   folder_.write("atlas.pgm", "P5 4096 4096 255 " + std::string(size_t{4096} * 4096, 'x'));
   folder_.write("b.mtl", "newmtl a\nmap_Kd atlas.pgm\n");
-  request.inputs.push_back(
+  request.inputs.emplace_back(
       folder_.write("b.obj", "mtllib b.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"));
   const std::string message = error_of([&] { built(request); });
   ASSERT_THAT(message, testing::ContainsRegex("use --memory [0-9]+M"));

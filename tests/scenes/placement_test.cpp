@@ -89,7 +89,8 @@ TEST_F(Placing, WhatIsLargeOrConnectedIsNoStray) {
   for (int step = 0; step < 400; ++step) mast += fmt::format("v 0 {} 0\n", 1 + step * 0.1);
   for (const std::string& model : {ribbon() + "v -50 -1 -50\nv 50 -1 -50\nv 0 -1 50\nf -1 -2 -3\n",
                                    ball() + mast, ball() + ball(12000, glm::dvec3(100))}) {
-    EXPECT_EQ(build_obj(model).header().version, 1U);
+    const Header header = build_obj(model).header();
+    EXPECT_EQ(header.bulk().extent(), header.grid().box().extent());
     EXPECT_THAT(warnings_.messages, testing::IsEmpty());
   }
 }
@@ -129,7 +130,7 @@ TEST_F(Placing, MapCoordinatesOrTheLargestInputTellWhatIsUp) {
   EXPECT_EQ(build_obj(ball(100, {5e5, 54e5, 300})).header().up_axis, 2U);
   EXPECT_EQ(build_obj(ball(100, {5e5, 300, -54e5})).header().up_axis, 1U);
   BuildRequest request = request_for(folder_.write("tree.obj", ribbon()), at_resolution(8));
-  request.inputs.push_back(folder_.write("site.xyz", "0 0 0\n9 0 0\n0 9 1\n9 9 1\n"));
+  request.inputs.emplace_back(folder_.write("site.xyz", "0 0 0\n9 0 0\n0 9 1\n9 9 1\n"));
   for (int order = 0; order < 2; ++order) {
     EXPECT_EQ(OctreeFile(built(request)).header().up_axis, 2U);
     std::swap(request.inputs[0], request.inputs[1]);

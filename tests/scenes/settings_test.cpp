@@ -6,7 +6,8 @@ namespace {
 
 // A value for each form that is no setting's default.
 Json example_of(const Setting& setting) {
-  const std::map<std::string, std::string> by_form = {{"N", "3"},
+  const std::map<std::string, std::string> by_form = {{"", "true"},
+                                                      {"N", "3"},
                                                       {"X,Y,Z", "1,2,3"},
                                                       {"WxH", "30X20"},
                                                       {"SIZE", "200M"},
@@ -50,7 +51,8 @@ TEST(Settings, EachThatChangesPixelsIsInABatchsFingerprint) {
 
 TEST(Settings, NoneTakesJsonOfTheWrongType) {
   for (const Setting& setting : all_settings()) {
-    for (const Json& value : {Json(true), Json(), Json::array({Json::array()})}) {
+    for (const Json& value : {setting.field.form.empty() ? Json(2) : Json(true), Json(),
+                              Json::array({Json::array()})}) {
       EXPECT_THAT(error_of([&] { SettingValues().add(setting.name, value); }),
                   testing::StartsWith(setting.name + ": "));
     }

@@ -12,14 +12,18 @@ Forgery::Forgery(const OctreeFile& file) : header(file.header()) {
     const size_t stride = cell_words(entry.level);
     CellRun& cells = pages.emplace_back(FilledPage{number, entry.level, {}}).cells;
     cells.words.assign(words.data(), words.data() + entry.cell_count * stride);
-    const u8* detail = bytes + cells.words.size() * WORD_BYTES;
-    for (u32 cell = 0; cell < entry.cell_count; ++cell) {
-      for (u32 channel = 0; channel < header.channels; ++channel) {
-        const u8* record = mean_of(bytes, cell, header.channels, channel);
-        const u32 size = detail_bytes(record[3], count_bits(words[cell * stride]));
-        cells.append({{}, {record, CHANNEL_RECORD_BYTES}, {detail, size}});
-        detail += size;
-      }
+    for (u32 cell = 0; header.channel_count > 0 && cell < entry.cell_count; ++cell) {
+      CellChannels channels{};
+      find_channels(bytes, cell, header.records(), &channels);
+      CellRecord& record = cells.records.emplace_back();
+      record.channels = static_cast<u16>(channels.present);
+      if (header.has(CHANNEL_SURFACE)) record.contour = cell_contour(bytes, cell);
+      const u8* surface = header.has(CHANNEL_SURFACE) ? find_detail(bytes, cell) : bytes;
+      const std::span surface_words(surface, surface_bytes(record.contour, surface));
+      const u32 end = find_head(bytes, &channels, words[cell * stride], MAX_CHANNELS) & 0xFFFF;
+      cells.append({{}, {}, surface_words});
+      cells.append({{}, {}, {bytes + channels.head, bytes + end}});
+      record.detail_bytes = static_cast<u16>(surface_words.size() + end - channels.head);
     }
   }
 }
@@ -45,8 +49,8 @@ File Forgery::write() const {
   const Path folder = std::filesystem::temp_directory_path();
   ScratchSpace scratch(folder, 0);
   File file = File::temporary(folder);
-  OctreeWriter writer(file, header, scratch);
-  for (const FilledPage& page : pages) writer.add(StoredPage(page, header.channels));
+  OctreeWriter writer(file, "", scratch);
+  for (const FilledPage& page : pages) writer.add(StoredPage(page, header.records()));
   Header written = header;
   writer.finish(written);
   return file;

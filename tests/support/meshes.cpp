@@ -125,9 +125,10 @@ Voxels voxels_of(const OctreeFile& file) {
     for_each_bit(leaf.mask, [&](u32 bit) {
       const glm::ivec3 at = leaf.corner + child_coordinates(bit);
       auto& values = voxels[{at.x, at.y, at.z}];
-      values[CHANNEL_COLOR] = leaf.color(bit);
-      for (u32 channel = 1; channel < leaf.channels; ++channel)
-        values[channel] = leaf.value(bit, channel);
+      for (u32 channel = 0; channel < values.size(); ++channel) {
+        if (channel == CHANNEL_COLOR || file.header().has(channel))
+          values[channel] = leaf.attributes.value(bit, channel);
+      }
     });
   });
   return voxels;

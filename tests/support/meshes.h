@@ -60,8 +60,8 @@ File build(Sources sources, const BuildOptions& options, const MemoryPlan& plan 
 File build(const Mesh& mesh, const BuildOptions& options, const MemoryPlan& plan = {{}, {}});
 
 using VoxelKey = std::array<int, 3>;
-/// The value of each channel. Colour is always there.
-using Voxels = std::map<VoxelKey, std::array<u32, MAX_CHANNELS>>;
+/// Colour, normal and emission. Those that the file lacks are 0, but colour is always there.
+using Voxels = std::map<VoxelKey, std::array<u32, CHANNEL_EMISSION + 1>>;
 
 /// Verifies the file on the way.
 Voxels voxels_of(const OctreeFile& file);

@@ -48,6 +48,29 @@ std::set<VoxelKey> reference_voxelise(const std::vector<Triangle>& triangles, in
   return voxels;
 }
 
+std::vector<double> reference_depths(const std::vector<Triangle>& triangles, const Camera& camera,
+                                     glm::uvec2 size) {
+  std::vector<double> depths;
+  for (u32 pixel = 0; pixel < size.x * size.y; ++pixel) {
+    const auto [origin, direction] =
+        camera.ray_through(glm::dvec2(pixel % size.x, pixel / size.x) + 0.5, size);
+    double nearest = kInfinity;
+    for (const Triangle& triangle : triangles) {
+      const auto& [a, b, c] = triangle.positions;
+      const glm::dvec3 across = glm::cross(direction, c - a);
+      const double volume = glm::dot(b - a, across);
+      const double u = glm::dot(origin - a, across) / volume;
+      if (!(u >= 0 && u <= 1)) continue;
+      const glm::dvec3 along = glm::cross(origin - a, b - a);
+      const double v = glm::dot(direction, along) / volume;
+      const double t = glm::dot(c - a, along) / volume;
+      if (v >= 0 && u + v <= 1 && t > 0) nearest = std::min(nearest, t);
+    }
+    depths.push_back(nearest < kInfinity ? nearest : 0);
+  }
+  return depths;
+}
+
 double entry_distance(const WorldRay& ray, const Box& box) {
   double enter = 0;
   double leave = kInfinity;

@@ -36,6 +36,10 @@ class ReferenceTracer {
   std::map<VoxelKey, Cluster> clusters_;
 };
 
+/// The depth of each pixel's centre, from testing its ray against every triangle. A miss has 0.
+std::vector<double> reference_depths(const std::vector<Triangle>& triangles, const Camera& camera,
+                                     glm::uvec2 size);
+
 /// When the ray enters the box, or infinity. Without speed on an axis, the box is half-open there.
 double entry_distance(const WorldRay& ray, const Box& box);
 

@@ -1,5 +1,7 @@
 #include "tests/support/rendering.h"
 
+#include "octree/base/color.h"
+
 namespace octavo::test {
 
 const DeviceInfo& test_device() {
@@ -54,6 +56,14 @@ u32 color_at(const Image& image, u32 x, u32 y) {
 size_t hit_count(const Image& image) {
   const std::vector<u32>& depths = image.planes[kDepthPlane];
   return depths.size() - static_cast<size_t>(std::count(depths.begin(), depths.end(), 0));
+}
+
+double mean_brightness(const Image& image, glm::uvec2 corner, u32 side) {
+  double sum = 0;
+  for (u32 at = 0; at < side * side; ++at)
+    sum += sum_lanes(
+        Srgb::tables().to_linear(color_at(image, corner.x + at % side, corner.y + at / side)));
+  return sum / (3 * side * side);
 }
 
 const OctreeFile& busy_scene() {

@@ -29,6 +29,8 @@ Rendered render(const OctreeFile& file, const std::vector<Camera>& cameras,
 /// sRGB, red lowest.
 u32 color_at(const Image& image, u32 x, u32 y);
 size_t hit_count(const Image& image);
+/// Of linear light, over a square of pixels.
+double mean_brightness(const Image& image, glm::uvec2 corner, u32 side);
 
 /// Coloured litter over a floor, 1024 voxels wide: a few hundred pages, built once.
 const OctreeFile& busy_scene();

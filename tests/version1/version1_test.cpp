@@ -43,7 +43,7 @@ TEST(Version1, EachFileHasItsVoxels) {
   for (const Frozen& frozen : kFiles) {
     const OctreeFile file(kFolder / (frozen.name + ".octavo"));
     const Header& header = file.header();
-    EXPECT_EQ(std::tie(header.channels, header.resolution, header.origin, header.up_axis,
+    EXPECT_EQ(std::tie(header.channel_count, header.resolution, header.origin, header.up_axis,
                        header.voxel_count),
               std::tie(frozen.channels, frozen.resolution, frozen.origin, frozen.up_axis,
                        frozen.voxel_count))
@@ -52,7 +52,8 @@ TEST(Version1, EachFileHasItsVoxels) {
   }
 }
 
-// Devices round differently, which moves a few pixels at the edges of voxels.
+// Devices round differently, which moves a few pixels at the edges of voxels. A few of the frozen
+// normals face away from the camera, and those are now turned to it.
 void expect_alike(const Path& drawn, const Path& frozen) {
   const std::vector<float> values = Picture(drawn).values;
   const std::vector<float> expected = Picture(frozen).values;
@@ -60,7 +61,8 @@ void expect_alike(const Path& drawn, const Path& frozen) {
   size_t differing = 0;
   for (size_t at = 0; at < values.size(); ++at)
     differing += std::abs(values[at] - expected[at]) > 1 ? 1U : 0U;
-  EXPECT_LE(differing, values.size() / 500) << frozen;
+  EXPECT_LE(differing, values.size() / (frozen.stem().extension() == ".normal" ? 250 : 500))
+      << frozen;
 }
 
 // Each is a picture's name, its file, and what it is drawn with. None depends on the choice of

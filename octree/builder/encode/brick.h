@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "octree/builder/encode/filtered.h"
-#include "octree/format/grid.h"
-#include "octree/format/page_codec.h"
+#include "octree/builder/encode/layers.h"
+#include "octree/builder/surface/patch_list.h"
 
 namespace octavo {
 
@@ -13,8 +13,6 @@ struct EncodedBrick {
   glm::ivec3 corner;
   u64 mask;
   u32 slab;
-  u32 leaf_detail_bytes;
-  u32 detail_bytes;
   Filtered filtered;
 };
 
@@ -26,15 +24,8 @@ struct BrickRun {
   u64 voxel_count = 0;
 };
 
-/// What a surface adds to a voxel, times its weight. Colour and emission are linear, with the
-/// weight in the fourth lane; emission is a share of the file's scale.
-struct Fragment {
-  Float4 color{0, 0, 0, 1};
-  Float4 normal{};
-  Float4 emission{0, 0, 0, 1};
-};
-
-/// The voxels of one cube of level 1, while surfaces are added to it.
+/// The voxels of one cube of level 1, while surfaces are added to it. Voxels are added first, and
+/// then what they are part of: a patch, or else cubes.
 class Brick {
  public:
   static constexpr int kSize = cell_size(1);
@@ -46,7 +37,7 @@ class Brick {
     bool operator==(const Paint&) const = default;
   };
 
-  explicit Brick(u32 channels) : channels_(channels) {}
+  explicit Brick(const Encoding& encoding) : encoding_(encoding) {}
 
   /// A voxel's index is the OR of these for its three coordinates.
   static constexpr u32 index_part(int coordinate, int axis) {
@@ -62,8 +53,16 @@ class Brick {
   }
 
   void start(const Grid& grid, const Cube& cube, std::optional<Paint> paint);
-  [[nodiscard]] bool sums_colors() const { return channels_ > CHANNEL_COLOR && !paint_; }
-  [[nodiscard]] bool sums_normals() const { return channels_ > CHANNEL_NORMAL; }
+  [[nodiscard]] bool sums_colors() const { return encoding_.has(CHANNEL_COLOR) && !paint_; }
+  [[nodiscard]] bool sums_normals() const { return encoding_.has(CHANNEL_NORMAL); }
+  [[nodiscard]] bool has_surface() const { return encoding_.has(CHANNEL_SURFACE); }
+  /// The voxels from its corner to the end of the grid.
+  [[nodiscard]] const glm::ivec3& room() const { return room_; }
+
+  /// Before the voxels of a triangle, so that its light stays apart from that of other layers.
+  void begin_patch(const Patch& patch) {
+    layers_.set_plane(patch.normal - Float4{0, 0, 0, patch.offset}, patch.area < 1 ? 0.1F : 2e-3F);
+  }
 
   /// For shapes. `voxel` is counted from the brick's corner.
   void add(const glm::ivec3& voxel, const Fragment& fragment, bool is_exact) {
@@ -75,32 +74,48 @@ class Brick {
     set(index);
     if (sums_normals()) add_normal(index, fragment.normal);
     if (!sums_colors()) return;
-    sums_[CHANNEL_COLOR][index] += fragment.color;
-    if (channels_ > CHANNEL_EMISSION) sums_[CHANNEL_EMISSION][index] += fragment.emission;
+    const bool has_others = has_surface() && (masks_[index / 64] >> (index % 64) & 1) != 0;
+    layers_.add(index, fragment, has_others, [index] {
+      return coordinates_of(index) + Float4{0.5F, 0.5F, 0.5F, 1};
+    });
     exact_leaves_ |= u64{is_exact} << (index / 64);
   }
 
   // The parts of add(), for loops that know which of them the brick needs.
-  void set(u32 index) { masks_[index / 64] |= u64{1} << (index % 64); }
+  void set(u32 index) {
+    fresh_[index / 64] |= u64{1} << (index % 64);
+    fresh_leaves_ |= u64{1} << (index / 64);
+  }
   void add_normal(u32 index, Float4 normal) {
-    Float4& sum = sums_[CHANNEL_NORMAL][index];
+    Float4& sum = normals_[index];
     sum += aligned_with(sum, normal);
   }
+
+  /// The voxels that were added since the last of these calls hold `patches`, or else are cubes.
+  void end_patch(std::span<const Patch> patches);
+  void end_cubes() { end_patch({}); }
 
   /// Appends the brick unless it is empty, and clears it.
   void finish(BrickRun& run);
 
  private:
-  Filtered encode_leaf(u32 leaf, CellRun& leaves);
+  void encode_leaf(u32 leaf, CellRun& leaves, Filtered& filtered);
+  ChildNormals take_normals(u32 leaf);
 
-  u32 channels_;
+  Encoding encoding_;
   glm::ivec3 corner_{0};
   glm::ivec3 room_{0};
   std::optional<Paint> paint_;
   u64 exact_leaves_ = 0;
-  std::vector<Filtered> filtered_leaves_;
+  u64 fresh_leaves_ = 0;
+  std::array<u64, 64> fresh_{};
   std::array<u64, 64> masks_{};
-  std::array<std::array<Float4, size_t{kSize} * kSize * kSize>, MAX_CHANNELS> sums_{};
+  std::array<u64, 64> cubes_{};
+  std::array<u64, 64> open_{};
+  PatchList patches_;
+  std::vector<Filtered> filtered_leaves_;
+  std::array<Float4, Layers::kVoxels> normals_{};
+  Layers layers_;
 };
 
 }  // namespace octavo

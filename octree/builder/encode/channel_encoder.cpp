@@ -11,6 +11,10 @@ namespace {
 constexpr u32 kMaxStepBits = 4;
 // What rounding the decoded bytes adds to a child's squared error, on average.
 constexpr float kRoundingError = 0.25F;
+constexpr float kShadesShare = 0.5F;
+// For each number of bits. Reaches are in standard deviations.
+constexpr std::array<float, kMaxStepBits> kLeastErrorShares = {0.25F, 0.06F, 0.012F, 0};
+constexpr std::array<float, kMaxStepBits> kBestReaches = {0.83F, 1.6F, 2.6F, 0};
 
 using Indices = std::array<Int4, 16>;
 
@@ -32,15 +36,14 @@ void append_indices(const Indices& indices, u32 count, u32 bits, std::vector<u8>
 // A cell's values around their mean, and their principal axis.
 class LineFit {
  public:
-  LineFit(const ChildValues& values, u32 mean) : values_(values) {
-    const Float4 centre = unpack_bytes(mean);
+  LineFit(const ChildValues& values, u32 mean) : values_(values), mean_(unpack_bytes(mean)) {
     std::array<Float4, 6> products{};
     for (u32 group = 0; group < values.group_count(); ++group) {
       const Float4 live = values.live_lanes(group);
       auto& [x, y, z] = offsets_[group];
-      x = (values.groups[group][0] - centre[0]) * live;
-      y = (values.groups[group][1] - centre[1]) * live;
-      z = (values.groups[group][2] - centre[2]) * live;
+      x = (values.groups[group][0] - mean_[0]) * live;
+      y = (values.groups[group][1] - mean_[1]) * live;
+      z = (values.groups[group][2] - mean_[2]) * live;
       products[0] += x * x;
       products[1] += y * y;
       products[2] += z * z;
@@ -58,12 +61,27 @@ class LineFit {
 
   [[nodiscard]] float constant_error() const { return spreads().x + spreads().y + spreads().z; }
 
-  std::optional<u8> encode(float error_budget, std::vector<u8>& details) const {
+  std::optional<u8> encode(const Tolerance& tolerance, std::vector<u8>& details) const {
+    const float budget = (tolerance.at_most - kRoundingError) * static_cast<float>(values_.count);
+    const Float4 axis =
+        unit3(times_covariance(covariance_[static_cast<size_t>(largest_axis(spreads()))]));
+    // Shades save two bytes, which is worth about one bit for each child.
+    if (tolerance.tries_shades &&
+        error_off(unit3(mean_)) < kShadesShare * (budget - error_off(axis)) + error_off(axis)) {
+      if (const auto mode = encode_along(unit3(mean_), true, budget, details)) return mode;
+    }
+    return encode_along(axis, false, budget, details);
+  }
+
+ private:
+  [[nodiscard]] float error_off(Float4 axis) const {
+    return constant_error() - dot3(axis, times_covariance(axis));
+  }
+
+  std::optional<u8> encode_along(Float4 axis, bool is_shades, float error_budget,
+                                 std::vector<u8>& details) const {
     const auto count = static_cast<float>(values_.count);
-    error_budget -= kRoundingError * count;
-    Float4 axis = times_covariance(covariance_[static_cast<size_t>(largest_axis(spreads()))]);
-    axis *= 1 / std::sqrt(dot3(axis, axis));
-    const float off_axis_error = constant_error() - dot3(axis, times_covariance(axis));
+    const float off_axis_error = error_off(axis);
     if (!(off_axis_error <= error_budget)) return std::nullopt;
 
     Float4 lows{};
@@ -73,30 +91,52 @@ class LineFit {
       lows = distance < lows ? distance : lows;
       highs = distance > highs ? distance : highs;
     }
-    const float low = std::min({lows[0], lows[1], lows[2], lows[3]});
-    const float range = std::max({highs[0], highs[1], highs[2], highs[3]}) - low;
-    const auto centre = round_positive(-low / range * LINE_CENTRE_STEPS);
-    Int4 half_axis = __builtin_convertvector(axis * (range / 2) + 1024.5F, Int4) - 1024;
-    half_axis = half_axis > 127 ? 127 : half_axis;
-    half_axis = half_axis < -127 ? -127 : half_axis;
-    const Float4 line = 2 * __builtin_convertvector(half_axis, Float4);
-    if (dot3(line, line) == 0) return std::nullopt;
-
+    const float lowest = std::min({lows[0], lows[1], lows[2], lows[3]});
+    const float highest = std::max({highs[0], highs[1], highs[2], highs[3]});
+    const float along_error = constant_error() - off_axis_error;
+    if (!(highest > lowest && along_error > 0)) return std::nullopt;
     for (u32 bits = 1; bits <= kMaxStepBits; ++bits) {
-      // Evenly spread values would be off by step^2 / 12. Clustered ones do better, so try sooner.
-      const float step = range / static_cast<float>((1U << bits) - 1);
-      if (off_axis_error + count * step * step / 32 > error_budget) continue;
-      const auto mode = static_cast<u8>(MODE_LINE | (bits - 1) << 5 | centre);
+      // Even clustered values keep about this share of their error.
+      if (off_axis_error + along_error * kLeastErrorShares[bits - 1] > error_budget &&
+          bits < kMaxStepBits)
+        continue;
+      // Few steps serve best if they stop short of the extremes.
+      const float reach = kBestReaches[bits - 1] * std::sqrt(along_error / count);
+      const float low = bits < kMaxStepBits ? std::max(lowest, -reach) : lowest;
+      const Line line = line_of(
+          axis, low, (bits < kMaxStepBits ? std::min(highest, reach) : highest) - low, is_shades);
       Indices steps;
-      if (quantise(line, centre, bits, steps) > error_budget) continue;
-      append_value(pack_bytes(half_axis & 255), details);
+      if (dot3(line.whole, line.whole) == 0 ||
+          quantise(line.whole, line.centre, bits, steps) > error_budget)
+        continue;
+      is_shades ? details.push_back(static_cast<u8>(line.table))
+                : append_value(line.table, details);
       append_indices(steps, values_.count, bits, details);
-      return mode;
+      return is_shades ? MODE_SHADES | (bits - 1) << 4 | line.centre / 2
+                       : MODE_LINE | (bits - 1) << 5 | line.centre;
     }
     return std::nullopt;
   }
 
- private:
+  struct Line {
+    Float4 whole;  // from the first step to the last, as it is decoded
+    u32 centre;
+    u32 table;
+  };
+  [[nodiscard]] Line line_of(Float4 axis, float low, float range, bool is_shades) const {
+    const float centre = -low / range * LINE_CENTRE_STEPS;
+    if (is_shades) {
+      const u32 shade = round_positive(std::min(range * 128 / length3(mean_), 255.0F));
+      const Int4 half = (__builtin_convertvector(mean_, Int4) * static_cast<int>(shade) + 128) >> 8;
+      return {2 * __builtin_convertvector(half, Float4), 2 * round_positive(centre / 2), shade};
+    }
+    const Float4 most = Float4{} + 127;
+    const Int4 half =
+        __builtin_convertvector(max4(min4(axis * (range / 2), most), -most) + 1024.5F, Int4) - 1024;
+    return {2 * __builtin_convertvector(half, Float4), round_positive(centre),
+            pack_bytes(half & 255)};
+  }
+
   [[nodiscard]] glm::vec3 spreads() const {
     return {covariance_[0][0], covariance_[1][1], covariance_[2][2]};
   }
@@ -129,12 +169,15 @@ class LineFit {
   }
 
   const ChildValues& values_;
+  Float4 mean_;
   std::array<std::array<Float4, 3>, 16> offsets_;
   std::array<Float4, 3> covariance_;
 };
 
-// Each child takes the first entry that is near enough, or becomes one.
-u8 encode_palette(const ChildValues& values, float squared_reach, std::vector<u8>& details) {
+// Each child takes the first entry that is within reach, or becomes one. Returns nothing if the sum
+// of their errors is past the budget.
+std::optional<u8> encode_palette(const ChildValues& values, float squared_reach, float error_budget,
+                                 std::vector<u8>& details) {
   std::array<Float4, 64> entries;
   int entry_count = 0;
   Indices indices{};
@@ -145,7 +188,9 @@ u8 encode_palette(const ChildValues& values, float squared_reach, std::vector<u8
     int entry = 0;
     for (; entry < entry_count; ++entry) {
       const Float4 difference = entries[static_cast<size_t>(entry)] - value;
-      if (dot3(difference, difference) <= squared_reach) break;
+      if (dot3(difference, difference) > squared_reach) continue;
+      error_budget -= dot3(difference, difference);
+      break;
     }
     if (entry == entry_count) {
       const Int4 rounded = __builtin_convertvector(value + 0.5F, Int4);
@@ -154,6 +199,7 @@ u8 encode_palette(const ChildValues& values, float squared_reach, std::vector<u8
     indices[child / 4][lane] = entry;
   }
   const auto mode = static_cast<u8>(entry_count - 1);
+  if (error_budget < 0) return std::nullopt;
   if (mode == 0) return 0;
   for (size_t entry = 0; entry <= mode; ++entry) {
     append_value(pack_bytes(__builtin_convertvector(entries[entry], Int4)), details);
@@ -169,8 +215,16 @@ u8 encode_channel(const ChildValues& values, u32 mean, Tolerance tolerance,
   const auto count = static_cast<float>(values.count);
   const LineFit fit(values, mean);
   if (fit.constant_error() <= tolerance.as_constant * count) return 0;
-  if (const auto mode = fit.encode(tolerance.at_most * count, details)) return *mode;
-  return encode_palette(values, tolerance.at_most, details);
+  if (const auto mode = fit.encode(tolerance, details)) return *mode;
+  // Most children are well within a palette's reach.
+  for (const float reach : {6.0F, 3.0F}) {
+    if (tolerance.at_most == 0) break;
+    if (const auto mode = encode_palette(values, reach * tolerance.at_most,
+                                         (tolerance.at_most - kRoundingError) * count, details))
+      return *mode;
+  }
+  return encode_palette(values, tolerance.at_most, std::numeric_limits<float>::infinity(), details)
+      .value();
 }
 
 }  // namespace octavo

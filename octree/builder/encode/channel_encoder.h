@@ -24,17 +24,20 @@ struct ChildValues {
 struct Tolerance {
   float as_constant;  // lower, since flat blocks show more than noise does
   float at_most;
+  bool tries_shades = false;
 };
 constexpr Tolerance kLossless{0, 0};
-constexpr Tolerance kColorTolerance{8, 29};   // 3 * 255^2 / 29 is 38.3 dB
-constexpr Tolerance kNormalTolerance{6, 17};  // sqrt(17) / 127 is 1.86 degrees
+constexpr Tolerance kColorTolerance{12, 29, true};  // 3 * 255^2 / 29 is 38.3 dB
+constexpr Tolerance kNormalTolerance{6, 17};        // sqrt(17) / 127 is 1.86 degrees
+// A texture hides facets of a few degrees.
+constexpr Tolerance kTexturedNormalTolerance{30, 50};
 
 inline void append_value(u32 value, std::vector<u8>& bytes) {
   for (const u32 shift : {0U, 8U, 16U}) bytes.push_back(static_cast<u8>(value >> shift));
 }
 
-/// Appends the smallest block of kernels/shared/layout.h that is within `tolerance`. Returns its
-/// mode.
+/// Appends the smallest block of kernels/shared/attributes.h that is within `tolerance`. Returns
+/// its mode.
 u8 encode_channel(const ChildValues& values, u32 mean, Tolerance tolerance,
                   std::vector<u8>& details);
 

@@ -1,85 +1,156 @@
 #include "octree/builder/encode/filtered.h"
 
+#include <optional>
+
+#include "octree/format/cell_view.h"
+
 namespace octavo {
 namespace {
 
-std::array<Float4, 3> transposed(const Float4* four) {
-  const Float4 low01 = __builtin_shufflevector(four[0], four[1], 0, 4, 1, 5);
-  const Float4 low23 = __builtin_shufflevector(four[2], four[3], 0, 4, 1, 5);
-  const Float4 high01 = __builtin_shufflevector(four[0], four[1], 2, 6, 3, 7);
-  const Float4 high23 = __builtin_shufflevector(four[2], four[3], 2, 6, 3, 7);
-  return {__builtin_shufflevector(low01, low23, 0, 1, 4, 5),
-          __builtin_shufflevector(low01, low23, 2, 3, 6, 7),
-          __builtin_shufflevector(high01, high23, 0, 1, 4, 5)};
+// In children, which are at most a pixel wide when they are drawn.
+constexpr float kCoarseTolerance = 0.3F;
+// About 3.5 degrees. Nearer than this, the contours' normals stand in for a node's own.
+constexpr Tolerance kCoarseNormalTolerance{60, 60};
+
+// The children that have another above them along an axis, and those that have one below.
+std::array<u64, 2> hidden_children(u64 mask, size_t axis) {
+  constexpr std::array<u64, 3> kFirstLayers = {0x1111111111111111, 0x000F000F000F000F, 0xFFFF};
+  const u32 stride = 1U << (2 * axis);
+  const u64 first = kFirstLayers[axis];
+  const u64 last = first << (3 * stride);
+  std::array<u64, 2> hidden{};
+  for (int step = 0; step < 3; ++step) {
+    hidden[0] = ((hidden[0] | mask) & ~first) >> stride;
+    hidden[1] = ((hidden[1] | mask) & ~last) << stride;
+  }
+  return hidden;
 }
 
-Float4 take_colors(const Float4* sums, ChildValues& values) {
-  const Srgb& srgb = Srgb::tables();
-  Float4 total{};
-  for (u32 group = 0; group < values.group_count(); ++group) {
-    std::array<Float4, 4> bytes;
-    for (Float4& child : bytes) {
-      const Float4 light = *sums / std::max((*sums)[3], 1e-30F);
-      ++sums;
-      total += light;
-      child = unpack_bytes(srgb.from_linear(light));
-    }
-    values.groups[group] = transposed(bytes.data());
-  }
-  return total;
-}
-
-// This is aligned_with() and pack_normal() for four children at once, without the rounding.
-Float4 take_normals(const Float4* sums, ChildValues& values) {
-  Float4 reference{};
-  std::array<Float4, 3> total{};
-  for (u32 group = 0; group < values.group_count(); ++group) {
-    const auto [x, y, z] = transposed(sums + size_t{4} * group);
-    const Float4 squared = x * x + y * y + z * z + 1e-36F;
-    Float4 scale = 1 / Float4{std::sqrt(squared[0]), std::sqrt(squared[1]), std::sqrt(squared[2]),
-                              std::sqrt(squared[3])};
-    if (group == 0) reference = sums[0] * scale[0];
-    const Float4 along = (x * reference[0] + y * reference[1] + z * reference[2]) * scale;
-    scale = along < -0.5F ? -scale : scale;
-    const std::array unit = {x * scale, y * scale, z * scale};
-    for (size_t axis = 0; axis < 3; ++axis) {
-      total[axis] += unit[axis];
-      values.groups[group][axis] = unit[axis] * 127 + 128;
-    }
-  }
-  return Float4{sum_lanes(total[0]), sum_lanes(total[1]), sum_lanes(total[2]), 0};
+CellSurface::Input surface_input(u64 mask, std::span<const Filtered> children,
+                                 std::vector<Patch>& patches, std::vector<PatchInCell>& members) {
+  patches.clear();
+  members.clear();
+  for_each_bit(mask, [&](u32 bit) {
+    const Filtered& child = children[patches.size()];
+    const Float4 corner = child_corner(bit);
+    const float at_corner = dot3(child.slab.normal, corner);
+    members.push_back({static_cast<u32>(patches.size()), u64{1} << bit});
+    patches.push_back(Patch::of_slab(
+        {child.slab.normal,
+         {at_corner + child.slab.extent.low / 4, at_corner + child.slab.extent.high / 4}},
+        {corner + child.box.low / 4, corner + child.box.high / 4}, child.coverage.area + 1e-6F));
+  });
+  return {patches, members, Float4{}, mask, 0, kCoarseTolerance};
 }
 
 }  // namespace
 
-void encode_constant(u32 value, CellRun& cells) {
-  append_value(value, cells.records);
-  cells.records.push_back(0);
-}
+void Filtered::take_surface(const CellSurface& surface, u64 mask, const ChildLight& light,
+                            size_t light_count) {
+  slab = surface.slab;
+  box = surface.box;
+  backs = fronts;
+  if (light_count == 0 || (!light.has_backs && slab.extent.size() < 0.5F)) return;
+  const size_t axis = longest_lane(slab.normal);
+  const std::array<u64, 2> hidden = hidden_children(mask, axis);
+  const bool has_gap = (hidden[0] & hidden[1] & ~mask) != 0;
+  const bool has_both_sides =
+      coverage.fronts[axis] + coverage.backs[axis] < 0.5F * coverage.visible[axis];
+  if (!light.has_backs && !has_gap && !has_both_sides) return;
 
-Float4 encode_children(u32 channel, const Float4* children, u32 count, bool is_exact,
-                       CellRun& cells) {
-  ChildValues values;
-  values.count = count;
-  const bool is_normal = channel == CHANNEL_NORMAL;
-  const Float4 total = is_normal ? take_normals(children, values) : take_colors(children, values);
-  const u32 mean = is_normal ? pack_normal(total) : Srgb::tables().from_linear(total / total[3]);
-  const Tolerance for_light = is_exact || channel == CHANNEL_EMISSION ? kLossless : kColorTolerance;
-  append_value(mean, cells.records);
-  cells.records.push_back(
-      encode_channel(values, mean, is_normal ? kNormalTolerance : for_light, cells.details));
-  return total;
-}
-
-Filtered encode_node(std::span<const Filtered> children, u32 channels, CellRun& cells) {
-  Filtered whole;
-  for (const Filtered& child : children) whole.add(child);
-  for (u32 channel = 0; channel < channels; ++channel) {
-    std::array<Float4, 64 + 3> sums;
-    for (size_t rank = 0; rank < children.size(); ++rank) sums[rank] = children[rank].sums[channel];
-    std::fill_n(&sums[children.size()], 3, Float4{});
-    encode_children(channel, sums.data(), static_cast<u32>(children.size()), whole.is_exact, cells);
+  has_backs = true;
+  // Where a face of the slab has left the cell, the outermost layer on that side has too.
+  const auto hidden_from = [&](float face, u64 behind_others) {
+    u64 outside = 0;
+    for_each_bit(mask, [&](u32 bit) {
+      const Float4 centre = child_corner(bit) + Float4{0.5F, 0.5F, 0.5F, 0};
+      const float height = centre[axis] + (face - dot3(slab.normal, centre)) / slab.normal[axis];
+      outside |= u64{height < 0 || height > 4} << bit;
+    });
+    return (mask & ~behind_others & ~outside) != 0 ? behind_others | outside : behind_others;
+  };
+  const u64 hidden_in_front = hidden_from(slab.extent.high, hidden[size_t{slab.normal[axis] < 0}]);
+  const u64 hidden_behind = hidden_from(slab.extent.low, hidden[size_t{slab.normal[axis] >= 0}]);
+  for (size_t kind = 0; kind < light_count; ++kind) {
+    const float count = fronts[kind][3];
+    fronts[kind] = backs[kind] = Float4{};
+    size_t rank = 0;
+    for_each_bit(mask, [&](u32 bit) {
+      const bool is_turned =
+          light.has_backs && dot3(contour_normal(surface.first_contour(bit)), slab.normal) < 0;
+      const Float4 front = light.fronts[kind][rank];
+      const Float4 back = light.has_backs ? light.backs[kind][rank] : front;
+      if ((hidden_in_front >> bit & 1) == 0) fronts[kind] += is_turned ? back : front;
+      if ((hidden_behind >> bit & 1) == 0) backs[kind] += is_turned ? front : back;
+      ++rank;
+    });
+    fronts[kind] *= count / fronts[kind][3];
+    backs[kind] *= count / backs[kind][3];
   }
+}
+
+Filtered encode_node(const Encoding& encoding, u64 mask, u32 level,
+                     std::span<const Filtered> children, CellRun& cells) {
+  Filtered whole;
+  if (encoding.channels == 0) return whole;
+  const auto count = static_cast<u32>(children.size());
+  thread_local std::vector<Patch> patches;
+  thread_local std::vector<PatchInCell> members;
+  std::optional<CellSurface::Input> input;
+  std::optional<CellSurface> surface;
+  if (encoding.has(CHANNEL_SURFACE))
+    surface.emplace(input.emplace(surface_input(mask, children, patches, members)));
+
+  ChildLight light;
+  ChildSums normal_sums;
+  std::array<const Coverage*, 64> coverages{};
+  size_t rank = 0;
+  for_each_bit(mask, [&](u32 bit) {
+    const Filtered& child = children[rank];
+    const bool is_turned = surface && child.has_backs &&
+                           dot3(contour_normal(surface->first_contour(bit)), child.slab.normal) < 0;
+    for (size_t kind = 0; kind < whole.fronts.size(); ++kind) {
+      light.fronts[kind][rank] = is_turned ? child.backs[kind] : child.fronts[kind];
+      light.backs[kind][rank] = is_turned ? child.fronts[kind] : child.backs[kind];
+      whole.fronts[kind] += child.fronts[kind];
+    }
+    whole.normals += aligned_with(whole.normals, normal_sums[rank] = child.normals);
+    light.has_backs = light.has_backs || child.has_backs;
+    light.is_exact = light.is_exact || child.is_exact;
+    whole.is_plain = whole.is_plain && child.is_plain;
+    coverages[rank++] = &child.coverage;
+  });
+  for (ChildSums* sums :
+       {&light.fronts[0], &light.fronts[1], &light.backs[0], &light.backs[1], &normal_sums})
+    std::fill_n(&(*sums)[count], 3, Float4{});
+  whole.is_exact = light.is_exact;
+  if (surface) light.hide_inner_layers(*surface, mask);
+
+  CellEncoder encoder(encoding, surface ? &*surface : nullptr, count, cells);
+  encoder.add_light(CHANNEL_COLOR, light.fronts[0], light.is_exact);
+  if (encoding.has(CHANNEL_NORMAL)) {
+    const ChildNormals normals(normal_sums, count);
+    if (!surface || normals.error_from(*surface, mask) > kCoarseNormalTolerance.at_most)
+      encoder.add_normals(normals, kCoarseNormalTolerance);
+  }
+  if (encoding.has(CHANNEL_EMISSION)) encoder.add_light(CHANNEL_EMISSION, light.fronts[1], true);
+  if (surface) {
+    const auto own_coverages = std::span(coverages).first(count);
+    const bool is_plain = level == 1 && whole.is_plain;
+    whole.coverage = node_coverage(mask, own_coverages, is_plain);
+    whole.true_area = 16 * length3(whole.coverage.visible);
+    if (!is_plain) {
+      thread_local std::vector<Slab> slabs;
+      slabs.clear();
+      for_each_bit(mask, [&](u32 bit) { slabs.push_back(surface->drawn_slab(bit)); });
+      const DrawnCoverage drawn(own_coverages, slabs);
+      if (drawn.has_clutter) encoder.add_exact(CHANNEL_COVERAGE, drawn.values);
+      whole.excess_area = drawn.excess_area;
+    }
+    encoder.add_backs(light);
+    whole.take_surface(*surface, mask, light, whole.fronts.size());
+  }
+  encoder.finish();
   return whole;
 }
 

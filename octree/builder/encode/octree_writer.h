@@ -8,19 +8,23 @@ namespace octavo {
 
 struct StoredPage {
   /// Compresses. Thread-safe.
-  StoredPage(const FilledPage& page, u32 channels);
+  StoredPage(const FilledPage& page, u32 records);
 
   u64 number;
   PageEntry entry;  // without its position and checksum
   std::vector<u8> bytes;
+  u32 channels = 0;  // a bit for each that a cell has
 };
 
 /// Writes the file of octree/format/header.h as a stream of pages.
 class OctreeWriter {
  public:
-  /// `file` is empty, and must outlive the writer. `header` has its final version.
-  OctreeWriter(const File& file, const Header& header, ScratchSpace& scratch)
-      : file_(file), directory_(scratch), size_(header.stored_bytes()) {}
+  /// `file` is empty, and must outlive the writer.
+  OctreeWriter(const File& file, std::string metadata, ScratchSpace& scratch)
+      : file_(file),
+        metadata_(std::move(metadata)),
+        directory_(scratch),
+        size_(sizeof(Header) + metadata_.size()) {}
 
   void add(const StoredPage& page);
   /// Completes `header` with what concerns the pages, and writes it and the directory.
@@ -28,10 +32,12 @@ class OctreeWriter {
 
  private:
   const File& file_;
+  std::string metadata_;
   Scratch directory_;
   u64 size_;
   u64 written_back_size_ = 0;
   u64 content_hash_ = 0;
+  u32 channels_ = 0;
 };
 
 }  // namespace octavo

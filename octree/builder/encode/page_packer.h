@@ -8,14 +8,15 @@ struct FilledPage {
   u64 number = 0;
   u32 level = 0;
   CellRun cells;
+  size_t detail_bytes = 0;  // as they lie in the page
 };
 
 /// Builds the tree above bricks that arrive in tree order, and gives all cells their addresses.
 /// Each level fills one page at a time, so its memory does not grow with the tree.
 class PagePacker {
  public:
-  PagePacker(u32 root_level, u32 channels)
-      : channels_(channels), open_pages_(root_level), parents_(root_level + 1) {}
+  PagePacker(u32 root_level, const Encoding& encoding)
+      : encoding_(encoding), open_pages_(root_level), parents_(root_level + 1) {}
 
   /// Appends the pages that became full.
   void add(const BrickRun& run, std::vector<FilledPage>& full_pages);
@@ -36,7 +37,7 @@ class PagePacker {
                 std::vector<FilledPage>& full_pages);
   void close_parent(u32 level, std::vector<FilledPage>& full_pages);
 
-  u32 channels_;
+  Encoding encoding_;
   std::vector<FilledPage> open_pages_;
   std::vector<Parent> parents_;
   Node root_{};

@@ -4,7 +4,7 @@
 #include <glm/vec3.hpp>
 #include <optional>
 
-#include "kernels/shared/layout.h"
+#include "kernels/shared/attributes.h"
 #include "octree/base/io/scratch.h"
 
 namespace octavo {
@@ -46,7 +46,8 @@ struct Material {
   std::optional<TextureMap> emission_map;
   /// Cuts the surface away where it is under the cutoff. Without it, the colour map's alpha does.
   std::optional<TextureMap> alpha_map;
-  float alpha_cutoff = 0.5F;  // 0 ignores alpha
+  float alpha_cutoff = 0.5F;   // 0 ignores alpha
+  bool is_voxel_face = false;  // its triangles are the faces of a voxel model's cubes
 
   [[nodiscard]] std::vector<TextureMap> maps() const {
     std::vector<TextureMap> all;

@@ -55,6 +55,8 @@ class Shape {
   virtual ~Shape() = default;
 
   [[nodiscard]] virtual Box bounds() const = 0;
+  /// Whether it gives the brick patches. If not, its voxels are cubes.
+  [[nodiscard]] virtual bool has_surface() const { return false; }
   /// The children of `cube` in which it may have voxels.
   [[nodiscard]] virtual u64 children(const Grid& grid, const Cube& cube) const {
     u64 mask = 0;
@@ -88,6 +90,8 @@ class Source {
   virtual void read_points(size_t /*block*/, std::vector<Point>& /*points*/) const {}
   /// If its points are the centres of voxels, their side.
   [[nodiscard]] virtual std::optional<double> voxel_size() const { return std::nullopt; }
+  /// If its triangles are the faces of cubes on a lattice along the axes, one of those.
+  [[nodiscard]] virtual std::optional<Box> first_cube() const { return std::nullopt; }
   /// The one that is usual for its format.
   [[nodiscard]] virtual u32 up_axis() const { return 1; }
   [[nodiscard]] virtual std::vector<Material> materials() const { return {Material{}}; }

@@ -1,16 +1,18 @@
 #include "octree/builder/points/sorter.h"
 
+#include <fmt/format.h>
+
 #include <numeric>
+#include <utility>
 
 #include "octree/base/io/parallel.h"
 #include "octree/builder/points/merger.h"
-#include "octree/builder/triangles/grid_fit.h"
 
 namespace octavo {
 namespace {
 
 constexpr u64 kMostRunSamples = u64{1} << 20;
-constexpr u64 kSliceSamples = u64{1} << 16;
+constexpr u64 kSliceSamples = u64{1} << 15;
 constexpr u32 kDigitBits = 10;
 
 // By digits, the least first, of the bits in which the bricks differ.
@@ -32,61 +34,46 @@ void sort_by_brick(std::vector<VoxelSample>& samples, std::vector<VoxelSample>& 
   }
 }
 
-// Leaves out those that are outside the grid or the crop. As for triangles, the upper faces are
-// inside.
-void place_points(std::span<const Point> points, const Grid& grid, const std::optional<Box>& crop,
-                  const PointPalette& palette, std::vector<VoxelSample>& samples) {
-  const glm::dvec3 snap = snap_distances(grid);
-  const glm::dvec3 end = crop ? grid.to_voxels(crop->high) : glm::dvec3(grid.resolution);
-  const Box inside{glm::dvec3(0), end + 2.0 * snap};
-  for (const Point& point : points) {
-    const glm::dvec3 at = grid.to_voxels(point.position) + snap;
-    if (!inside.contains(at)) continue;
-    const glm::ivec3 fine = glm::min(glm::ivec3(at * 256.0), grid.resolution * 256 - 1);
-    const u32 offset = pack_bytes(Int4{fine.x, fine.y, fine.z, 0} & 255) | VoxelSample::kIsOffset;
-    samples.push_back(
-        {tree_key(fine >> 8),
-         palette.color_of(point) | (point.kind == Point::kExactColor ? VoxelSample::kIsExact : 0),
-         point.normal != 0 ? point.normal : offset});
-  }
-}
-
 struct Buffers {
-  std::vector<Point> points;
   std::vector<VoxelSample> samples;
   std::vector<VoxelSample> spare;
   std::unique_ptr<SampleMerger> merger;
 };
 
-std::vector<SampleRun> make_runs(const SourceSet& sources, const Grid& grid,
-                                 const std::optional<Box>& crop, const PointPalette& palette,
-                                 Workspace& workspace) {
+std::vector<SampleRun> make_runs(const SampleStream& stream, Workspace& workspace) {
   const u64 run_samples = std::min(
-      workspace.plan.cap_bytes / 2 / thread_count() / (2 * sizeof(VoxelSample)), kMostRunSamples);
-  const size_t run_blocks = std::max<size_t>(run_samples / Source::kBlockPoints, 1);
-  const size_t block_count = sources.point_block_count();
-  std::vector<SampleRun> runs;
-  while (runs.size() * run_blocks < block_count) runs.emplace_back(workspace.scratch);
+      workspace.plan.cap_bytes / 3 / thread_count() / (2 * sizeof(VoxelSample)), kMostRunSamples);
+  const size_t task_blocks = std::max<size_t>(run_samples / stream.block_samples, 1);
+  const size_t task_count = divide_up(stream.block_count, task_blocks);
+  struct Slot {
+    size_t task = 0;
+    std::vector<SampleRun> runs;
+  };
+  std::vector<Slot> slots(pipeline_slot_count());
   std::vector<Buffers> buffers(thread_count());
-  std::vector<size_t> run_in_slot(pipeline_slot_count());
-  size_t next = 0;
   const auto sort = [&](size_t slot) {
     Buffers& own = buffers[thread_index()];
-    own.samples.clear();
-    own.samples.reserve(std::min(run_blocks, block_count) * Source::kBlockPoints);
-    const size_t first = run_in_slot[slot] * run_blocks;
-    for (size_t block = first; block < std::min(first + run_blocks, block_count); ++block) {
-      sources.read_points(block, own.points);
-      place_points(own.points, grid, crop, palette, own.samples);
-    }
+    own.samples.reserve(std::min(task_blocks + 1, stream.block_count) * stream.block_samples);
     own.spare.reserve(own.samples.capacity());
-    sort_by_brick(own.samples, own.spare);
-    runs[run_in_slot[slot]].append(own.samples);
+    const size_t first = slots[slot].task * task_blocks;
+    const size_t end = std::min(first + task_blocks, stream.block_count);
+    for (size_t block = first; block < end; ++block) {
+      stream.read(block, own.samples);
+      if (block + 1 < end && own.samples.size() < run_samples) continue;
+      sort_by_brick(own.samples, own.spare);
+      slots[slot].runs.emplace_back(workspace.scratch).append(own.samples);
+      own.samples.clear();
+    }
   };
-  workspace.reporter.begin_phase("sorting points", runs.size(), "runs");
-  run_pipeline([&](size_t slot) { return (run_in_slot[slot] = next++) < runs.size(); },
-               {{Stage::kParallel, sort},
-                {Stage::kInOrder, [&](size_t) { workspace.reporter.advance(1); }}});
+  std::vector<SampleRun> runs;
+  const auto collect = [&](size_t slot) {
+    for (SampleRun& run : std::exchange(slots[slot].runs, {})) runs.push_back(std::move(run));
+    workspace.reporter.advance(1);
+  };
+  size_t next = 0;
+  workspace.reporter.begin_phase(fmt::format("sorting {}", stream.name), task_count, "runs");
+  run_pipeline([&](size_t slot) { return (slots[slot].task = next++) < task_count; },
+               {{Stage::kParallel, sort}, {Stage::kInOrder, collect}});
   return runs;
 }
 
@@ -130,7 +117,7 @@ void merge_slice(std::span<const SampleRun> runs, u64 first_brick, u64 end_brick
             [&](const VoxelSample& sample) { return sample.brick() < brick; });
       };
       // One brick needs no sorting, so any number of points can stream through.
-      if (end_brick == first_brick + 1) {
+      if (own.merger && end_brick == first_brick + 1) {
         own.merger->add({from(first_brick), from(end_brick)}, voxels);
       } else {
         own.samples.insert(own.samples.end(), from(first_brick), from(end_brick));
@@ -138,16 +125,15 @@ void merge_slice(std::span<const SampleRun> runs, u64 first_brick, u64 end_brick
     }
   }
   sort_by_brick(own.samples, own.spare);
+  if (!own.merger) return std::swap(voxels, own.samples);
   own.merger->add(own.samples, voxels);
   own.merger->flush(voxels);
 }
 
 }  // namespace
 
-std::unique_ptr<VoxelList> sort_points(const SourceSet& sources, const Grid& grid,
-                                       const std::optional<Box>& crop, const PointPalette& palette,
-                                       bool wants_normals, Workspace& workspace) {
-  const std::vector<SampleRun> runs = make_runs(sources, grid, crop, palette, workspace);
+SampleRun sort_samples(const SampleStream& stream, Workspace& workspace) {
+  const std::vector<SampleRun> runs = make_runs(stream, workspace);
   const std::vector<u64> cuts = cut_slices(runs);
   struct Slot {
     size_t slice = 0;
@@ -156,25 +142,22 @@ std::unique_ptr<VoxelList> sort_points(const SourceSet& sources, const Grid& gri
   std::vector<Slot> slots(pipeline_slot_count());
   std::vector<Buffers> buffers(thread_count());
   SampleRun all(workspace.scratch);
-  u64 bare_count = 0;
   size_t next = 0;
   const auto merge = [&](size_t slot) {
     Buffers& own = buffers[thread_index()];
-    if (!own.merger) own.merger = std::make_unique<SampleMerger>(wants_normals);
+    if (stream.merges_voxels && !own.merger) own.merger = std::make_unique<SampleMerger>();
     auto& [slice, voxels] = slots[slot];
     voxels.clear();
     merge_slice(runs, cuts[slice], cuts[slice + 1], own, voxels);
   };
   const auto append = [&](size_t slot) {
     all.append(slots[slot].voxels);
-    for (const VoxelSample& voxel : slots[slot].voxels)
-      bare_count += u64{voxel.normal == NO_NORMAL};
     workspace.reporter.advance(1);
   };
-  workspace.reporter.begin_phase("merging points", cuts.size() - 1, "slices");
+  workspace.reporter.begin_phase(fmt::format("merging {}", stream.name), cuts.size() - 1, "slices");
   run_pipeline([&](size_t slot) { return (slots[slot].slice = next++) + 1 < cuts.size(); },
                {{Stage::kParallel, merge}, {Stage::kInOrder, append}});
-  return std::make_unique<VoxelList>(std::move(all), bare_count, grid.box());
+  return all;
 }
 
 }  // namespace octavo

@@ -1,17 +1,24 @@
 #pragma once
 
-#include "octree/builder/input/source.h"
+#include <functional>
+
 #include "octree/builder/input/workspace.h"
-#include "octree/builder/points/palette.h"
 #include "octree/builder/points/voxel_list.h"
 
 namespace octavo {
 
-/// Turns all points inside `crop` into voxels, in bounded memory. Runs of them are sorted by brick
-/// into scratch space; then slices of the tree are gathered from all runs, sorted and merged. Both
-/// sorts are stable, so the result does not depend on the runs' size.
-std::unique_ptr<VoxelList> sort_points(const SourceSet& sources, const Grid& grid,
-                                       const std::optional<Box>& crop, const PointPalette& palette,
-                                       bool wants_normals, Workspace& workspace);
+struct SampleStream {
+  std::string_view name;  // for the progress
+  size_t block_count;
+  size_t block_samples;  // about
+  /// Appends a block's samples. It is called from several threads.
+  std::function<void(size_t block, std::vector<VoxelSample>&)> read;
+  bool merges_voxels;
+};
+
+/// Sorts samples by brick, in bounded memory. Runs of them are sorted into scratch space; then
+/// slices of the tree are gathered from all runs and sorted. Both sorts are stable, so the result
+/// does not depend on the runs' size.
+SampleRun sort_samples(const SampleStream& stream, Workspace& workspace);
 
 }  // namespace octavo

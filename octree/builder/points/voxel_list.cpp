@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "octree/base/units.h"
 #include "octree/builder/encode/brick.h"
 
 namespace octavo {
@@ -20,11 +21,8 @@ void SampleRun::append(const std::vector<VoxelSample>& more) {
   samples.append(more);
 }
 
-VoxelList::VoxelList(SampleRun voxels, u64 bare_count, const Box& bounds)
-    : voxels_(std::move(voxels)),
-      borrows_normals_(bare_count < voxels_.size() / 10),
-      bounds_(bounds),
-      serial_(++lists_made) {}
+VoxelList::VoxelList(SampleRun voxels, const Box& bounds)
+    : voxels_(std::move(voxels)), bounds_(bounds), serial_(++lists_made) {}
 
 std::span<const VoxelSample> VoxelList::read_step(size_t step) const {
   if (step == voxels_.keys.size()) return {};
@@ -48,7 +46,7 @@ std::span<const VoxelSample> VoxelList::read_step(size_t step) const {
 VoxelList::Found VoxelList::find(u64 key) const {
   const std::vector<u64>& keys = voxels_.keys;
   const auto after =
-      static_cast<size_t>(std::upper_bound(keys.begin(), keys.end(), key) - keys.begin());
+      static_cast<size_t>(std::lower_bound(keys.begin(), keys.end(), key) - keys.begin());
   if (after > 0) {
     const std::span<const VoxelSample> samples = read_step(after - 1);
     const auto found =
@@ -76,39 +74,28 @@ u64 VoxelList::voxel_bound(const Grid& /*grid*/, const Cube& cube) const {
   return find(end_key(cube)).index - find(tree_key(cube.corner)).index;
 }
 
-u32 VoxelList::normal_beside(const Grid& grid, const glm::ivec3& voxel) const {
-  for (int face = 0; face < 6; ++face) {
-    glm::ivec3 beside = voxel;
-    const int along = beside[face / 2] += face % 2 * 2 - 1;
-    if (along < 0 || along == grid.resolution[face / 2]) continue;
-    const std::span<const VoxelSample> rest = find(tree_key(beside)).rest;
-    if (!rest.empty() && rest[0].key == tree_key(beside) && rest[0].normal != NO_NORMAL)
-      return rest[0].normal;
+void VoxelList::read(const Cube& cube, std::vector<VoxelSample>& samples) const {
+  samples.clear();
+  const u64 end = end_key(cube);
+  for (Found found = find(tree_key(cube.corner)); !found.rest.empty();) {
+    const auto last =
+        std::partition_point(found.rest.begin(), found.rest.end(),
+                             [&](const VoxelSample& sample) { return sample.key < end; });
+    samples.insert(samples.end(), found.rest.begin(), last);
+    if (last != found.rest.end()) return;
+    found.index += found.rest.size();
+    found.rest = read_step(divide_up(found.index, SampleRun::kStep));
   }
-  return NO_NORMAL;
 }
 
-void VoxelList::fill(const Grid& grid, const Cube& cube, Brick& brick) const {
-  const Srgb& srgb = Srgb::tables();
-  const auto add = [&](const VoxelSample& voxel) {
+void VoxelList::fill(const Grid& /*grid*/, const Cube& cube, Brick& brick) const {
+  thread_local std::vector<VoxelSample> voxels;
+  read(cube, voxels);
+  for (const VoxelSample& voxel : voxels) {
     brick.add(voxel.index_in_brick(),
-              {srgb.to_linear(voxel.color) + Float4{0, 0, 0, 1}, unpack_normal(voxel.normal) / 127},
+              {Srgb::tables().to_linear(voxel.color) + Float4{0, 0, 0, 1},
+               voxel.normal == 0 ? Float4{} : unpack_normal(voxel.normal) / 127},
               (voxel.color & VoxelSample::kIsExact) != 0);
-  };
-  std::vector<VoxelSample> bare;  // for later, since another search would replace `rest`
-  const u64 end = end_key(cube);
-  for (auto rest = find(tree_key(cube.corner)).rest;
-       !rest.empty() && rest[0].key<end; rest = rest.size()> 1 ? rest.subspan(1)
-                                                               : find(rest[0].key + 1).rest) {
-    const VoxelSample& voxel = rest[0];
-    const bool borrows =
-        borrows_normals_ && voxel.normal == NO_NORMAL && (voxel.color & VoxelSample::kIsExact) == 0;
-    borrows ? bare.push_back(voxel) : add(voxel);
-  }
-  for (VoxelSample& voxel : bare) {
-    const Float4 inside = Brick::coordinates_of(voxel.index_in_brick());
-    voxel.normal = normal_beside(grid, cube.corner + glm::ivec3(inside[0], inside[1], inside[2]));
-    add(voxel);
   }
 }
 

@@ -19,17 +19,19 @@ struct SampleRun {
   u64 last_key = 0;
 };
 
-/// The voxels that points made, as a shape. They are one sample each, in the order of their keys.
+/// Samples in the order of their bricks, as a shape of cubes.
 class VoxelList : public Shape {
  public:
-  /// `bare_count` of them have no normal. If those are few, they take one from a neighbour: normals
-  /// are fitted brick by brick, and a surface may only graze a brick.
-  VoxelList(SampleRun voxels, u64 bare_count, const Box& bounds);
+  VoxelList(SampleRun voxels, const Box& bounds);
 
   [[nodiscard]] Box bounds() const override { return bounds_; }
   [[nodiscard]] u64 children(const Grid& grid, const Cube& cube) const override;
   [[nodiscard]] u64 voxel_bound(const Grid& grid, const Cube& cube) const override;
   void fill(const Grid& grid, const Cube& cube, Brick& brick) const override;
+
+  [[nodiscard]] const SampleRun& samples() const { return voxels_; }
+  /// Replaces `samples` by those of a cube.
+  void read(const Cube& cube, std::vector<VoxelSample>& samples) const;
 
  private:
   struct Found {
@@ -37,13 +39,11 @@ class VoxelList : public Shape {
     /// Of its step. It is empty only at the end, and valid until the next call.
     std::span<const VoxelSample> rest;
   };
-  /// The first voxel whose key is not lower.
+  /// The first sample whose key is not lower than that of a brick's corner.
   [[nodiscard]] Found find(u64 key) const;
   [[nodiscard]] std::span<const VoxelSample> read_step(size_t step) const;
-  [[nodiscard]] u32 normal_beside(const Grid& grid, const glm::ivec3& voxel) const;
 
   SampleRun voxels_;
-  bool borrows_normals_;
   Box bounds_;
   u64 serial_;  // tells lists apart in the threads' caches
 };

@@ -11,8 +11,10 @@ namespace {
 constexpr size_t kProbeCount = 128;
 // On a surface, a square as wide as the distance to this neighbour holds four points.
 constexpr size_t kNeighbours = 12;
-// Voxels suit this share of the probes. The rest are where the cloud is sparsest.
-constexpr double kSuitedShare = 0.75;
+// Voxels suit this share of the probes. The rest are where the cloud is sparsest, and a surface
+// bridges their gaps.
+constexpr double kShareForCubes = 0.75;
+constexpr double kShareForSurface = 0.5;
 constexpr u32 kFilterBits = 18;
 
 // The nearest places to one point of the sample, its own among them.
@@ -37,13 +39,12 @@ struct Probe {
   std::atomic<double> reach = std::numeric_limits<double>::infinity();  // squared
 };
 
-double suited_distance(std::span<const Probe> probes) {
+double suited_distance(std::span<const Probe> probes, double share) {
   std::vector<double> reaches(probes.size());
   std::transform(probes.begin(), probes.end(), reaches.begin(),
                  [](const Probe& probe) { return probe.reach.load(); });
   std::sort(reaches.begin(), reaches.end());
-  return std::sqrt(
-      reaches[static_cast<size_t>(kSuitedShare * static_cast<double>(reaches.size()))]);
+  return std::sqrt(reaches[static_cast<size_t>(share * static_cast<double>(reaches.size()))]);
 }
 
 // Which probes may be within a radius of a place: hashed cells of twice that size.
@@ -86,8 +87,9 @@ class ProbeFinder {
 }  // namespace
 
 // The sample gives a bound for the distances, and a pass over all points the true ones.
-std::optional<double> closing_voxel_size(const SourceSet& sources, const PointStatistics& cloud,
-                                         Reporter& reporter) {
+std::optional<double> voxel_size_for_points(const SourceSet& sources, const PointStatistics& cloud,
+                                            bool has_surface, Reporter& reporter) {
+  const double share = has_surface ? kShareForSurface : kShareForCubes;
   std::vector<Probe> probes(std::min(kProbeCount, cloud.sample.size()));
   if (probes.empty()) return std::nullopt;
   Box around;
@@ -96,7 +98,7 @@ std::optional<double> closing_voxel_size(const SourceSet& sources, const PointSt
     for (const Point& point : cloud.sample)
       probes[index].offer(point.position, probes[index].squared_distance(point.position));
   }
-  const double bound = std::min(suited_distance(probes), 2 * largest(cloud.bounds.extent()));
+  const double bound = std::min(suited_distance(probes, share), 2 * largest(cloud.bounds.extent()));
   // The neighbours of a point in a thin slice are mostly outside it.
   if ((cloud.count > cloud.sample.size() || cloud.is_cropped) && std::isnormal(bound)) {
     const ProbeFinder finder(probes, around.low, bound);
@@ -116,7 +118,7 @@ std::optional<double> closing_voxel_size(const SourceSet& sources, const PointSt
         probes[probe].offer(place, probes[probe].squared_distance(place));
     });
   }
-  const double size = suited_distance(probes);
+  const double size = suited_distance(probes, share) / (has_surface ? 2 : 1);
   return std::isnormal(size) ? std::optional(size) : std::nullopt;
 }
 

@@ -44,9 +44,7 @@ std::optional<u64> small_box_mask(const CellBox& voxels, const Cube& cube) {
   const CellBox cells = inside.shifted(child_shift(cube));
   const glm::ivec3 extent = cells.extent();
   if (extent.x * extent.y * extent.z > 4) return std::nullopt;
-  const auto run = [](u64 ones, int count, int stride) { return ones >> (stride * (4 - count)); };
-  return run(0xF, extent.x, 1) * run(0x1111, extent.y, 4) * run(0x0001000100010001, extent.z, 16)
-         << child_bit(cells.low);
+  return cells.mask();
 }
 
 }  // namespace

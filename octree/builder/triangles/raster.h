@@ -21,6 +21,13 @@ struct CellBox {
   [[nodiscard]] bool is_empty() const { return glm::any(glm::lessThan(high, low)); }
   [[nodiscard]] glm::ivec3 extent() const { return high - low + 1; }
   [[nodiscard]] CellBox shifted(int shift) const { return {low >> shift, high >> shift}; }
+  /// Of a box of a cell's children, which is not empty.
+  [[nodiscard]] u64 mask() const {
+    const auto run = [](u64 ones, int count, int stride) { return ones >> (stride * (4 - count)); };
+    return run(0xF, extent().x, 1) * run(0x1111, extent().y, 4) *
+               run(0x0001000100010001, extent().z, 16)
+           << child_bit(low);
+  }
   [[nodiscard]] CellBox within(const Cube& cube) const {
     return {glm::max(low - cube.corner, 0), glm::min(high - cube.corner, cube.size() - 1)};
   }

@@ -44,7 +44,8 @@ Surfaces::Surfaces(const std::vector<Material>& materials, const std::vector<boo
         load(material.color_map, material.alpha_cutoff > 0 ? Alpha::kKept : Alpha::kIgnored),
         load(material.emission_map, Alpha::kIgnored),
         load(material.alpha_map, Alpha::kMask),
-        material.alpha_cutoff};
+        material.alpha_cutoff,
+        material.is_voxel_face};
   }
 }
 

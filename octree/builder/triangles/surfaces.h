@@ -22,6 +22,7 @@ struct Surface {
   SurfaceMap emission_map;
   SurfaceMap alpha_map;
   float alpha_cutoff = 0;
+  bool is_voxel_face = false;
 
   [[nodiscard]] bool is_textured() const {
     return color_map.texture != nullptr || emission_map.texture != nullptr ||

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "octree/base/images/image_reader.h"
+#include "octree/format/grid.h"
 
 namespace octavo {
 namespace {
@@ -143,16 +144,28 @@ MipLevel TextureStore::add_level(const Rows& image, const Sampling& sampling) {
   return level;
 }
 
+void TextureSampler::convert_rows(u32 index, u32 rows, LinearTile& tile) {
+  const u32 slot = index * 0x9E3779B1U >> (32 - kCachedTileBits);
+  if (held_[slot] != index) {
+    store_.read_tile(index, tiles_[slot]);
+    held_[slot] = index;
+  }
+  if (std::exchange(tile.index, index) != index) tile.ready_rows = 0;
+  const Srgb& srgb = Srgb::tables();
+  for_each_bit(rows & ~tile.ready_rows, [&](size_t row) {
+    for (size_t at = row * TextureStore::kTileSide; at < (row + 1) * TextureStore::kTileSide; ++at)
+      tile.texels[at] = weighted_light(srgb, tiles_[slot][at]);
+  });
+  tile.ready_rows |= rows;
+}
+
 Float4 TextureSampler::sample(const MipLevel& level, const Sampling& sampling, glm::vec2 uv) {
   constexpr u32 kStep = TextureStore::kTileStep;
   constexpr u32 kSide = TextureStore::kTileSide;
   const auto unit = [&](float value, Sampling::Wrap wrap) {
     // Also turns the NaN of an overflowed coordinate into 0.
     if (wrap == Sampling::kMirror) value = std::abs(std::remainder(value, 2.0F));
-    if (wrap == Sampling::kRepeat && std::abs(value) < 0x1p23F) {
-      value -= static_cast<float>(static_cast<int>(value));
-      if (value < 0) value += 1;
-    }
+    if (wrap == Sampling::kRepeat) value -= std::floor(value);
     return value > 0 ? std::min(value, 1.0F) : 0;
   };
   const glm::vec2 at = glm::vec2(unit(uv.x, sampling.wraps[0]), 1 - unit(uv.y, sampling.wraps[1])) *
@@ -163,16 +176,11 @@ Float4 TextureSampler::sample(const MipLevel& level, const Sampling& sampling, g
   if (sampling.is_nearest) blend = glm::step(0.5F, blend);
 
   const u32 index = level.first_tile + texel.y / kStep * level.tiles_per_row + texel.x / kStep;
-  const u32 slot = index * 0x9E3779B1U >> (32 - kCachedTileBits);
-  if (held_[slot] != index) {
-    store_.read_tile(index, tiles_[slot]);
-    held_[slot] = index;
-  }
-  const u32* first = &tiles_[slot][texel.y % kStep * kSide + texel.x % kStep];
-  const auto row = [&](const u32* left) {
-    return weighted_light(srgb_, left[0]) * (1 - blend.x) +
-           weighted_light(srgb_, left[1]) * blend.x;
-  };
+  LinearTile& tile = linear_tiles_[index * 0x9E3779B1U >> (32 - kLinearTileBits)];
+  const u32 rows = 3U << texel.y % kStep;
+  if (tile.index != index || (tile.ready_rows & rows) != rows) convert_rows(index, rows, tile);
+  const Float4* first = &tile.texels[texel.y % kStep * kSide + texel.x % kStep];
+  const auto row = [&](const Float4* left) { return left[0] * (1 - blend.x) + left[1] * blend.x; };
   const Float4 sum = row(first) * (1 - blend.y) + row(first + kSide) * blend.y;
   return sum / Float4{sum[3], sum[3], sum[3], 1};
 }

@@ -62,11 +62,21 @@ class TextureSampler {
 
  private:
   static constexpr u32 kCachedTileBits = 8;
+  static constexpr u32 kLinearTileBits = 4;
+
+  // A tile in linear light. Its rows are converted as they are needed.
+  struct LinearTile {
+    u32 index = ~0U;
+    u32 ready_rows = 0;
+    std::array<Float4, std::tuple_size_v<TextureStore::Tile>> texels;
+  };
+
+  void convert_rows(u32 index, u32 rows, LinearTile& tile);
 
   const TextureStore& store_;
-  const Srgb& srgb_ = Srgb::tables();
   std::array<u32, 1U << kCachedTileBits> held_{};
   std::array<TextureStore::Tile, 1U << kCachedTileBits> tiles_;
+  std::array<LinearTile, 1U << kLinearTileBits> linear_tiles_;
 };
 
 }  // namespace octavo

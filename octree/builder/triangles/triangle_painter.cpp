@@ -5,8 +5,17 @@ namespace {
 
 constexpr Float4 kUnitWeight{0, 0, 0, 1};
 
-Float4 to_float4(const glm::dvec3& v) {
-  return Float4{static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z), 0};
+// Of 1.7 degrees. Vertex normals that are nearer their face's are not stored.
+constexpr float kFlatSine = 0.03F;
+// A voxel model's colour prevails over that of other geometry in its cubes.
+constexpr float kCubeWeight = 1e4F;
+
+// Whether it is the face of a cube that whole voxels fill.
+bool is_on_lattice(const Triangle& triangle) {
+  return std::all_of(triangle.positions.begin(), triangle.positions.end(),
+                     [](const glm::dvec3& corner) {
+                       return largest(glm::abs(corner - glm::floor(corner + 0.5))) < 0.1;
+                     });
 }
 
 template <typename Value>
@@ -148,7 +157,7 @@ class MappedTexture {
 // A triangle counts in a voxel by its area, up to one voxel face, so that the many small ones in a
 // voxel average as the surface does.
 TrianglePainter::TrianglePainter(const Triangle& triangle, const Surface& surface,
-                                 const glm::ivec3& resolution)
+                                 const glm::ivec3& resolution, bool has_surface)
     : triangle_(triangle), surface_(surface), raster_(triangle.positions, resolution) {
   const double doubled_area = glm::length(raster_.area_vector());
   weight_ = static_cast<float>(std::clamp(doubled_area / 2, 1e-12, 1.0));
@@ -158,6 +167,19 @@ TrianglePainter::TrianglePainter(const Triangle& triangle, const Surface& surfac
     face_normal_ =
         doubled_area > 0 ? to_float4(raster_.area_vector() / doubled_area) : Float4{0, 1, 0, 0};
   }
+  if (!has_surface) return;
+  if (surface.is_voxel_face && is_on_lattice(triangle)) {
+    weight_ = kCubeWeight;
+    return;
+  }
+  const Float4 face = unit3(to_float4(raster_.area_vector())) / 127;
+  const bool is_flat =
+      triangle.normals[0] == 0 ||
+      std::all_of(triangle.normals.begin(), triangle.normals.end(), [&](u32 normal) {
+        const Float4 across = cross3(unpack_normal(normal), face);
+        return dot3(across, across) < kFlatSine * kFlatSine;
+      });
+  patches_.emplace(triangle.positions, raster_.area_vector(), is_flat);
 }
 
 std::optional<Brick::Paint> TrianglePainter::plain_paint(const Triangle& triangle,
@@ -201,6 +223,13 @@ void TrianglePainter::for_each_voxel(const Cube& cube, const Add& add) const {
 }
 
 void TrianglePainter::paint(const Cube& cube, Brick& brick, TextureSampler& sampler) const {
+  const std::span<const Patch> patches = patches_ ? patches_->in(cube) : std::span<const Patch>();
+  if (patches_) brick.begin_patch(patches[0]);
+  add_voxels(cube, brick, sampler);
+  brick.end_patch(patches);
+}
+
+void TrianglePainter::add_voxels(const Cube& cube, Brick& brick, TextureSampler& sampler) const {
   const bool has_cutouts = surface_.alpha_map.texture != nullptr || surface_.color_map_cuts_out() ||
                            has_vertex_alpha(triangle_);
   if (has_cutouts || (brick.sums_normals() && !is_uniform(triangle_.normals)) ||
@@ -213,7 +242,7 @@ void TrianglePainter::paint(const Cube& cube, Brick& brick, TextureSampler& samp
     const Float4 color = srgb.to_linear(surface_.color) * srgb.to_linear(triangle_.colors[0]);
     const Fragment fragment{(color + kUnitWeight) * weight_, normal,
                             (srgb.to_linear(surface_.emission) + kUnitWeight) * weight_};
-    const bool is_exact = triangle_.colors[0] == kWhite;
+    const bool is_exact = triangle_.colors[0] == kWhite || surface_.is_voxel_face;
     for_each_voxel(cube, [&](u32 index) { brick.add(index, fragment, is_exact); });
   } else if (brick.sums_normals()) {
     for_each_voxel(cube, [&](u32 index) {

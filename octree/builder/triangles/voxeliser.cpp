@@ -24,7 +24,8 @@ void Voxeliser::run_part(const Job::Part& part, std::span<const Triangle> triang
   painters_.clear();
   for (u32 index = 0; index < triangles.size(); ++index) {
     const Triangle& triangle = triangles[index];
-    painters_.emplace_back(triangle, surfaces_[triangle.material], grid_.resolution);
+    painters_.emplace_back(triangle, surfaces_[triangle.material], grid_.resolution,
+                           brick_.has_surface());
     const u64 touched = is_brick ? 1 : painters_.back().touched_children(part.cube);
     for_each_bit(touched, [&](u32 bit) { triangles_of_child_[bit].push_back(index); });
     children |= touched;
@@ -50,7 +51,8 @@ void Voxeliser::run_crowd(const Job::Part& part, BrickRun& run) {
     part.crowd->read_items(first * sizeof(Triangle), std::min(count - first, Job::kMaxTriangles),
                            triangles);
     for (const Triangle& triangle : triangles) {
-      TrianglePainter(triangle, surfaces_[triangle.material], grid_.resolution)
+      TrianglePainter(triangle, surfaces_[triangle.material], grid_.resolution,
+                      brick_.has_surface())
           .paint(part.cube, brick_, sampler_);
     }
   }
@@ -60,6 +62,7 @@ void Voxeliser::run_crowd(const Job::Part& part, BrickRun& run) {
 void Voxeliser::finish_brick(const Job::Part& part, const Cube& cube, BrickRun& run) {
   for (const Shape* shape : part.shapes) {
     if (shape->voxel_bound(grid_, cube) > 0) shape->fill(grid_, cube, brick_);
+    brick_.end_cubes();
   }
   brick_.finish(run);
 }

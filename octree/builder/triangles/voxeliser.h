@@ -8,8 +8,8 @@ namespace octavo {
 /// Turns jobs into bricks. It holds the buffers of one thread.
 class Voxeliser {
  public:
-  Voxeliser(const Grid& grid, const Surfaces& surfaces, u32 channels)
-      : grid_(grid), surfaces_(surfaces), brick_(channels), sampler_(surfaces.textures()) {}
+  Voxeliser(const Grid& grid, const Surfaces& surfaces, const Encoding& encoding)
+      : grid_(grid), surfaces_(surfaces), brick_(encoding), sampler_(surfaces.textures()) {}
 
   BrickRun run(const Job& job);
 

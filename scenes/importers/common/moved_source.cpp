@@ -21,6 +21,7 @@ class MovedShape : public Shape {
   [[nodiscard]] Box bounds() const override {
     return {shape_.bounds().low * scale_ + offset_, shape_.bounds().high * scale_ + offset_};
   }
+  [[nodiscard]] bool has_surface() const override { return shape_.has_surface(); }
   [[nodiscard]] u64 children(const Grid& grid, const Cube& cube) const override {
     return shape_.children(own(grid), cube);
   }
@@ -61,6 +62,14 @@ class MovedSource : public Source {
   [[nodiscard]] std::optional<double> voxel_size() const override {
     const std::optional<double> side = source_->voxel_size();
     return side ? std::optional(*side * transform_.axis_aligned_scale().value_or(1)) : std::nullopt;
+  }
+  [[nodiscard]] std::optional<Box> first_cube() const override {
+    const std::optional<Box> own = source_->first_cube();
+    if (!own || !transform_.axis_aligned_scale()) return std::nullopt;
+    Box cube;
+    cube.add(moved_point(own->low));
+    cube.add(moved_point(own->high));
+    return cube;
   }
 
   void read_block(size_t block, std::vector<Triangle>& triangles) const override {

@@ -15,11 +15,20 @@ class Cubes : public Source {
   [[nodiscard]] size_t block_count() const override {
     return model_->point_block_count() * kBlocksPerPointBlock;
   }
+  [[nodiscard]] std::optional<Box> first_cube() const override {
+    std::vector<Point> voxels;
+    for (size_t block = 0; voxels.empty() && block < model_->point_block_count(); ++block)
+      model_->read_points(block, voxels);
+    if (voxels.empty()) return std::nullopt;
+    const double reach = model_->voxel_size().value_or(1) / 2;
+    return Box{voxels[0].position - reach, voxels[0].position + reach};
+  }
   [[nodiscard]] u32 up_axis() const override { return model_->up_axis(); }
   [[nodiscard]] std::vector<Path> files() const override { return model_->files(); }
   [[nodiscard]] std::vector<Material> materials() const override {
     Material white;
     white.color = kWhite;
+    white.is_voxel_face = true;
     return {white};
   }
 
