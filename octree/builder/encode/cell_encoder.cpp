@@ -100,7 +100,8 @@ ChildNormals::ChildNormals(const ChildSums& sums, u32 count) {
 }
 
 float ChildNormals::error_from(Float4 direction) const {
-  return normal_error(std::abs(dot3(total, unit3(direction))) / static_cast<float>(values.count));
+  const float length = length3(direction) * static_cast<float>(values.count);
+  return normal_error(std::abs(dot3(total, direction)) / (length + 1e-30F));
 }
 
 float ChildNormals::error_from(const CellSurface& surface, u64 mask) const {

@@ -11,7 +11,7 @@ struct Encoding {
         records(header.records()),
         default_color(header.default_color()),
         // A voxel's error matters less the smaller it is beside the model.
-        tolerance(std::clamp(static_cast<float>(largest(header.grid().resolution)) / 10000, 0.025F,
+        tolerance(std::clamp(static_cast<float>(largest(header.grid().resolution)) / 10000, 0.04F,
                              0.35F)) {}
 
   [[nodiscard]] bool has(u32 channel) const { return has_channel(channels, channel); }

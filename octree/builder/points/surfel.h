@@ -37,7 +37,8 @@ struct Surfel {
     sample.reaches = 0;
     for (size_t side = 0; side < 4; ++side) {
       u32 code = 0;
-      for (const float reach : std::span(kReaches).first(15)) code += u32{reach < reaches[side]};
+      for (const u32 step : {8U, 4U, 2U, 1U})
+        code += step * u32{kReaches[code + step - 1] < reaches[side]};
       sample.reaches |= static_cast<u16>(code << (4 * side));
     }
   }

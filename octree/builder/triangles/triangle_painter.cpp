@@ -9,6 +9,7 @@ constexpr Float4 kUnitWeight{0, 0, 0, 1};
 constexpr float kFlatSine = 0.03F;
 // A voxel model's colour prevails over that of other geometry in its cubes.
 constexpr float kCubeWeight = 1e4F;
+constexpr float kSlowTurn = 0.1F;  // radians a voxel
 
 // Whether it is the face of a cube that whole voxels fill.
 bool is_on_lattice(const Triangle& triangle) {
@@ -86,6 +87,13 @@ class Barycentrics {
     const Float4 weights = weights_.at(voxel);
     const Float4 inside = weights > Float4{} ? weights : Float4{};
     return inside / (sum_lanes(inside) + 1e-30F);
+  }
+
+  /// Of the voxel's projection, even outside the triangle.
+  [[nodiscard]] Linear blended(const std::array<Float4, 3>& values) const {
+    const auto& [per_x, per_y, per_z] = weights_.per_axis;
+    return {blend(values, weights_.at_first_voxel),
+            {blend(values, per_x), blend(values, per_y), blend(values, per_z)}};
   }
 
   [[nodiscard]] Float4 per_voxel_along(size_t axis) const { return weights_.per_axis[axis]; }
@@ -275,6 +283,16 @@ void TrianglePainter::paint_varying(const Cube& cube, Brick& brick, TextureSampl
     normals[corner] *= weight_;
   }
   if (is_exact && !brick.sums_colors()) {
+    // Where normals turn slowly, going on past the triangle's edge does no harm, and is faster.
+    const Linear normal = barycentrics.blended(normals);
+    const auto& [per_x, per_y, per_z] = normal.per_axis;
+    if (sum_lanes(per_x * per_x + per_y * per_y + per_z * per_z) <
+        kSlowTurn * kSlowTurn * weight_ * weight_) {
+      return for_each_voxel(cube, [&](u32 index) {
+        brick.set(index);
+        brick.add_normal(index, normal.at(Brick::coordinates_of(index)));
+      });
+    }
     return for_each_voxel(cube, [&](u32 index) {
       brick.set(index);
       brick.add_normal(index,
