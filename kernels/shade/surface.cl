@@ -5,8 +5,8 @@
 
 // Every normal faces the ray by at least this cosine.
 #define LEAST_FACING 0.02f
-// Voxels are blended from this many pixels wide, and wholly from twice that.
-#define BLENDED_PIXELS 2.5f
+// Voxels are blended from this many pixels wide, and wholly from one more.
+#define BLENDED_PIXELS 2.0f
 // A neighbour whose normal is over 37 degrees from the contour's belongs to another face.
 #define LEAST_BLENDED_COSINE 0.8f
 
@@ -139,7 +139,7 @@ INLINE void find_surface(const OctreeView* octree, const __constant Tile* tile, 
       is_cube ? -signs * unit_along(UINT_IN(hits->face_axis, lane))
               : unit(contour_vector(contour)) * ((contour & HIT_FROM_ABOVE) != 0 ? 1.0f : -1.0f);
   const float pixel = max3(fabs(fma(load3(tile->direction_per_x), t, load3(tile->origin_per_x))));
-  const float width = min(1 / (BLENDED_PIXELS * pixel) - 1, 1.0f);
+  const float width = min(1 / pixel - BLENDED_PIXELS, 1.0f);
   Attributes attributes;
   filter_attributes(
       octree, rays, hits, lane, !is_cube && shift == 0 && width > 0 ? filter : NEAREST, width,

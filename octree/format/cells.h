@@ -1,6 +1,7 @@
 // Cells on their way into pages.
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -76,6 +77,15 @@ struct CellRun {
     details.clear();
   }
 };
+
+/// The bytes of each mode's table and the bits of its indices. Modes vary from cell to cell, so
+/// branches on them would be mispredicted.
+inline const auto kModeSizes = [] {
+  std::array<std::array<u32, 2>, 256> sizes{};
+  for (u32 mode = 0; mode < sizes.size(); ++mode)
+    sizes[mode] = {mode_table_bytes(mode), mode_index_bits(mode)};
+  return sizes;
+}();
 
 /// What the records of so many cells take in a page.
 inline size_t records_bytes(size_t cell_count, u32 records) {

@@ -74,20 +74,12 @@ void for_each_bit(u64 mask, const Visit& visit) {
 
 /// The sums of x, y, z and 1 over the set bits of a mask, in 16 bits each.
 inline u64 child_sums(u64 mask) {
-  static constexpr auto kOfByte = [] {
-    std::array<u64, 256> sums{};
-    for (u32 byte = 0; byte < sums.size(); ++byte) {
-      for (u64 bit = 0; bit < 8; ++bit)
-        sums[byte] += (byte >> bit & 1) * ((bit & 3) | bit >> 2 << 16 | u64{1} << 48);
-    }
-    return sums;
-  }();
-  u64 sums = 0;
-  for (u64 byte = 0; byte < 8; ++byte) {
-    const u64 part = kOfByte[(mask >> (8 * byte)) & 255];
-    sums += part + (part >> 48) * ((byte & 1) << 17 | (byte >> 1) << 32);
-  }
-  return sums;
+  const auto sum = [mask](u64 odd, u64 upper) {
+    return count_bits(mask & odd) + u64{2} * count_bits(mask & upper);
+  };
+  return sum(0xAAAAAAAAAAAAAAAA, 0xCCCCCCCCCCCCCCCC) |
+         sum(0xF0F0F0F0F0F0F0F0, 0xFF00FF00FF00FF00) << 16 |
+         sum(0xFFFF0000FFFF0000, 0xFFFFFFFF00000000) << 32 | u64{count_bits(mask)} << 48;
 }
 
 /// A place in the tree, in voxels.

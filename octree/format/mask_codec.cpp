@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "octree/format/grid.h"
+
 namespace octavo {
 namespace {
 
@@ -9,8 +11,11 @@ namespace {
 constexpr u32 kShortIndices = 224;
 constexpr u32 kSymmetryCount = 64;
 
-constexpr u64 swap_bits(u64 mask, u64 lower, u32 distance) {
-  const u64 differing = (mask ^ mask >> distance) & lower;
+// Two masks, which are turned at once.
+using Masks = u64 __attribute__((vector_size(16)));
+
+Masks swap_bits(Masks mask, Masks lower, u32 distance) {
+  const Masks differing = (mask ^ mask >> distance) & lower;
   return mask ^ differing ^ differing << distance;
 }
 
@@ -29,54 +34,52 @@ constexpr std::array<std::array<Exchange, 2>, 6> kSteps = {{
     {{{0x0A0A0A0A0A0A0A0A, 3}, {0x00CC00CC00CC00CC, 6}}},
 }};
 
-u64 stepped(u64 mask, size_t step, bool is_taken = true) {
-  for (const auto& [lower, distance] : kSteps[step])
-    mask = swap_bits(mask, lower & -u64{is_taken}, distance);
-  return mask;
+// In the lanes whose symmetry has the step's bit.
+template <size_t kStep>
+Masks stepped(Masks masks, Masks symmetries) {
+  const Masks is_taken = -(symmetries >> kStep & 1);
+  constexpr Exchange kFirst = kSteps[kStep][0];
+  constexpr Exchange kSecond = kSteps[kStep][1];
+  return swap_bits(swap_bits(masks, is_taken & kFirst.lower, kFirst.distance),
+                   is_taken & kSecond.lower, kSecond.distance);
 }
 
-// Takes the steps whose bits are set, the lowest first.
-u64 oriented(u64 shape, u32 symmetry) {
-#pragma GCC unroll 6
-  for (size_t step = 0; step < kSteps.size(); ++step)
-    shape = stepped(shape, step, (symmetry >> step & 1) != 0);
-  return shape;
-}
-
-struct Oriented {
-  u64 mask = 0;
-  u64 shape = 0;
-  u32 symmetry = 0;
-};
-
-// The shape is the least of the mask's 48 forms.
-Oriented find_shape(u64 mask) {
-  Oriented best{mask, mask, 0};
-  for (const u32 exchanges : {0U, 8U, 16U, 24U, 48U, 56U}) {
-    u64 form = mask;
-    for (size_t step = 5; step >= 3; --step)
-      form = stepped(form, step, (exchanges >> step & 1) != 0);
-    u32 mirrors = 0;
-#pragma GCC unroll 8
-    for (const u32 step : {0U, 1U, 0U, 2U, 0U, 1U, 0U, 2U}) {
-      if (form < best.shape) best = {mask, form, exchanges | mirrors};
-      form = stepped(form, step);
-      mirrors ^= 1U << step;
-    }
+// Takes those of the steps that each mask's symmetry has. `masks` has an even size.
+template <size_t... kOrder>
+void turn(std::span<u64> masks, const u8* symmetries) {
+  for (size_t at = 0; at < masks.size(); at += 2) {
+    Masks two{masks[at], masks[at + 1]};
+    const Masks steps{symmetries[at], symmetries[at + 1]};
+    ((two = stepped<kOrder>(two, steps)), ...);
+    std::memcpy(&masks[at], &two, sizeof two);
   }
-  return best;
+}
+
+// Undone, it leaves the centroid below the centre on each axis: least so on X, and most on Z.
+u8 symmetry_of(u64 mask) {
+  const u64 sums = child_sums(mask);
+  // The lowest bit tells the side, and those above it the distance.
+  const auto key = [&](u32 shift) {
+    const int offset =
+        2 * static_cast<int>(sums >> shift & 0xFFFF) - 3 * static_cast<int>(sums >> 48);
+    return static_cast<u32>(2 * std::abs(offset)) + u32{offset > 0};
+  };
+  std::array keys = {key(0), key(16), key(32)};
+  u32 symmetry = 0;
+#pragma GCC unroll 3
+  for (const u32 step : {5U, 4U, 3U}) {
+    const size_t axis = step == 4 ? 1 : 0;
+    const u32 first = keys[axis];
+    const u32 second = keys[axis + 1];
+    symmetry |= u32{first > second} << step;
+    keys[axis] = std::min(first, second);
+    keys[axis + 1] = std::max(first, second);
+  }
+  return static_cast<u8>(symmetry | (keys[0] & 1) | (keys[1] & 1) << 1 | (keys[2] & 1) << 2);
 }
 
 size_t hash_of(u64 mask, int bits) {
   return (mask ^ mask >> 29) * 0x9E3779B97F4A7C15 >> (64 - bits);
-}
-
-const Oriented& cached_shape(u64 mask) {
-  constexpr int kCacheBits = 14;
-  thread_local std::vector<Oriented> cache(size_t{1} << kCacheBits);
-  Oriented& cached = cache[hash_of(mask, kCacheBits)];
-  if (cached.mask != mask) cached = find_shape(mask);
-  return cached;
 }
 
 // The different shapes of a page, as they first come.
@@ -106,13 +109,16 @@ class ShapeList {
 }  // namespace
 
 void encode_masks(std::span<const u64> words, size_t stride, StreamWriter& streams) {
-  ShapeList list;
   std::vector<u16> shape_of_cell(words.size() / stride);
-  for (size_t cell = 0; cell < shape_of_cell.size(); ++cell) {
-    const Oriented& found = cached_shape(words[cell * stride]);
-    shape_of_cell[cell] = list.add(found.shape);
-    streams.put(kSymmetries, found.symmetry);
-  }
+  std::vector<u64> masks((shape_of_cell.size() + 1) / 2 * 2);
+  std::vector<u8> symmetries(masks.size());
+  for (size_t cell = 0; cell < shape_of_cell.size(); ++cell)
+    symmetries[cell] = symmetry_of(masks[cell] = words[cell * stride]);
+  streams.put(kSymmetries, std::span(symmetries).first(shape_of_cell.size()));
+  turn<5, 4, 3, 2, 1, 0>(masks, symmetries.data());
+  ShapeList list;
+  for (size_t cell = 0; cell < shape_of_cell.size(); ++cell)
+    shape_of_cell[cell] = list.add(masks[cell]);
   // The commonest get the short indices.
   std::vector<u32> order(list.shapes.size());
   for (u32 at = 0; at < order.size(); ++at) order[at] = (PAGE_WORDS - list.counts[at]) << 16 | at;
@@ -146,14 +152,22 @@ void decode_masks(StreamReader& streams, size_t stride, std::span<u64> words) {
   }
   const u8* indices = streams.take(kShapeIndices, cell_count);
   const u8* symmetries = streams.take(kSymmetries, cell_count);
+  const u8* ends = streams.take(
+      kShapeIndexEnds,
+      static_cast<size_t>(std::count_if(indices, indices + cell_count,
+                                        [](u8 index) { return index >= kShortIndices; })));
+  std::vector<u64> masks((cell_count + 1) / 2 * 2);
   for (size_t cell = 0; cell < cell_count; ++cell) {
-    u32 index = indices[cell];
-    if (index >= kShortIndices)
-      index = kShortIndices + (index - kShortIndices) * 256 + streams.get(kShapeIndexEnds);
+    // Without a branch, which would be mispredicted.
+    const u32 is_long = u32{indices[cell] >= kShortIndices};
+    const u32 index = indices[cell] + is_long * ((indices[cell] - kShortIndices) * 255 + *ends);
+    ends += is_long;
     if (index >= shapes.size() || symmetries[cell] >= kSymmetryCount)
       throw Error("the mask of cell {} is impossible", cell);
-    words[cell * stride] = oriented(shapes[index], symmetries[cell]);
+    masks[cell] = shapes[index];
   }
+  turn<0, 1, 2, 3, 4, 5>(masks, symmetries);
+  for (size_t cell = 0; cell < cell_count; ++cell) words[cell * stride] = masks[cell];
 }
 
 }  // namespace octavo

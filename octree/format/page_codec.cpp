@@ -80,8 +80,8 @@ u32 get_rest(u32 normal, u32 middle_guess, size_t first_stream, StreamReader& st
 size_t split_head_bytes(u32 first_word) { return (first_word & SPLIT_HAS_PAIRS) != 0 ? 12 : 4; }
 
 // The contours of a detail are each guessed from the one before.
-void encode_surface(u32 contour, std::span<const u8> words, StreamWriter& streams) {
-  if (surface_kind(contour) == SURFACE_SPLIT) {
+void encode_surface(u32 guess, std::span<const u8> words, StreamWriter& streams) {
+  if (surface_kind(guess) == SURFACE_SPLIT) {
     const size_t head_bytes = split_head_bytes(load_aligned32(words.data()));
     streams.put(kSplits, words[0]);
     streams.put(kSplits, words[2]);
@@ -89,9 +89,9 @@ void encode_surface(u32 contour, std::span<const u8> words, StreamWriter& stream
     words = words.subspan(head_bytes);
   }
   for (size_t at = 0; at < words.size(); at += 4) {
-    const u32 own = load_aligned32(&words[at]);
-    put_contour(own, contour, kDetailNormals, streams);
-    contour = own;
+    const u32 contour = load_aligned32(&words[at]);
+    put_contour(contour, guess, kDetailNormals, streams);
+    guess = contour;
   }
 }
 
@@ -105,7 +105,7 @@ class DetailDecoder {
 
   // Returns where it starts.
   size_t decode(const CellRecord& record, u64 mask, Predictor& predictor) {
-    while (end_ < record.start_after(end_)) *room(1) = 0;
+    while (record.has_surface_words() && end_ % 4 != 0) *room(1) = 0;
     const size_t start = end_;
     if (record.has_surface_words()) decode_surface(record.contour, mask);
     if (record.channels >= HAS_MORE_CHANNELS) *room(1) = static_cast<u8>(record.channels >> 2);
@@ -114,9 +114,9 @@ class DetailDecoder {
       const u32 mode = streams_.get(stream_of(kModes3, channel));
       const u32 steps = load_value(streams_.take(stream_of(kMeans3, channel), 3));
       put_word(predictor.restore_mean(channel, steps, record.contour) | mode << 24);
-      if (mode == 0) return;
-      copy(stream_of(kTables3, channel), mode_table_bytes(mode));
-      copy(kIndices, (mode_index_bits(mode) * children + 7) / 8);
+      const auto [table_bytes, index_bits] = kModeSizes[mode];
+      copy(stream_of(kTables3, channel), table_bytes);
+      copy(kIndices, (index_bits * children + 7) / 8);
     });
     if (end_ - start > CellRecord::kMaxDetailBytes + 1) throw Error("a cell's detail is too large");
     return start;
@@ -129,7 +129,13 @@ class DetailDecoder {
   }
   void put_word(u32 word) { std::memcpy(room(sizeof word), &word, sizeof word); }
   void copy(size_t stream, size_t bytes) {
-    std::memcpy(room(bytes), streams_.take(stream, bytes), bytes);
+    const u8* from = streams_.take(stream, bytes);
+    // Most are short, and a copy of a fixed size needs no call. The next one overwrites its excess.
+    if (bytes <= StreamReader::kSlackBytes && end_ + StreamReader::kSlackBytes <= limit_) {
+      std::memcpy(page_ + std::exchange(end_, end_ + bytes), from, StreamReader::kSlackBytes);
+    } else {
+      std::memcpy(room(bytes), from, bytes);
+    }
   }
 
   void decode_surface(u32 contour, u64 mask) {
@@ -187,9 +193,10 @@ std::vector<u8> encode_page(const CellRun& cells, u32 level, u32 records) {
       const u32 steps = predictor.mean_steps(channel, load_value(detail), record.contour);
       streams.put(stream_of(kModes3, channel), mode);
       streams.put(stream_of(kMeans3, channel), object_bytes(steps).first(3));
-      const std::span block(detail + HEAD_BYTES, block_bytes(mode, children));
-      streams.put(stream_of(kTables3, channel), block.first(mode_table_bytes(mode)));
-      streams.put(kIndices, block.subspan(mode_table_bytes(mode)));
+      const auto [table_bytes, index_bits] = kModeSizes[mode];
+      const std::span block(detail + HEAD_BYTES, table_bytes + (index_bits * children + 7) / 8);
+      streams.put(stream_of(kTables3, channel), block.first(table_bytes));
+      streams.put(kIndices, block.subspan(table_bytes));
       detail += HEAD_BYTES + block.size();
     });
   }

@@ -77,11 +77,20 @@ size_t decompress(std::span<const u8> stored, std::span<u8> plain) {
 }
 
 StreamReader::StreamReader(std::span<const u8> stored) {
-  streams_[kIndices] = std::span(plain_).first(decompress(stored, plain_));
+  const size_t size = decompress(stored, std::span(plain_).first(kMaxPlainPageBytes));
+  std::fill_n(&plain_[size], kSlackBytes, 0);
+  next_[kIndices] = plain_.data();
+  ends_[kIndices] = &plain_[size];
   Sizes sizes{};
   std::memcpy(sizes.data(), take(kIndices, sizeof sizes), sizeof sizes);
-  for (size_t stream = 0; stream < sizes.size(); ++stream)
-    streams_[stream] = {take(kIndices, sizes[stream]), sizes[stream]};
+  for (size_t stream = 0; stream < sizes.size(); ++stream) {
+    next_[stream] = take(kIndices, sizes[stream]);
+    ends_[stream] = next_[kIndices];
+  }
+}
+
+void StreamReader::throw_cut_short(size_t stream) {
+  throw Error("its stream {} is cut short", stream);
 }
 
 void StreamReader::finish() const {

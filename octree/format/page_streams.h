@@ -4,6 +4,7 @@
 #include <array>
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "octree/base/error.h"
@@ -66,23 +67,28 @@ class StreamWriter {
 /// Throws when a stream ends too soon.
 class StreamReader {
  public:
+  /// So many bytes may be read past what take() gives.
+  static constexpr size_t kSlackBytes = 16;
+
   explicit StreamReader(std::span<const u8> stored);
 
   const u8* take(size_t stream, size_t count) {
-    std::span<const u8>& rest = streams_[stream];
-    if (count > rest.size()) throw Error("its stream {} is cut short", stream);
-    const u8* start = rest.data();
-    rest = rest.subspan(count);
-    return start;
+    if (count > left(stream)) throw_cut_short(stream);
+    return std::exchange(next_[stream], next_[stream] + count);
   }
   u32 get(size_t stream) { return *take(stream, 1); }
-  [[nodiscard]] size_t left(size_t stream) const { return streams_[stream].size(); }
+  [[nodiscard]] size_t left(size_t stream) const {
+    return static_cast<size_t>(ends_[stream] - next_[stream]);
+  }
   /// Throws unless all were read.
   void finish() const;
 
  private:
-  std::array<u8, kMaxPlainPageBytes> plain_;
-  std::array<std::span<const u8>, kStreamCount> streams_;
+  [[noreturn]] static void throw_cut_short(size_t stream);
+
+  std::array<u8, kMaxPlainPageBytes + kSlackBytes> plain_;
+  std::array<const u8*, kStreamCount> next_{};
+  std::array<const u8*, kStreamCount> ends_{};
 };
 
 /// The joined content of zstd frames. Returns its size.

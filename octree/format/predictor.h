@@ -1,9 +1,7 @@
 // A stored page holds how far values are from these guesses. They are part of the format.
 #pragma once
 
-#include <cmath>
-
-#include "octree/format/grid.h"
+#include "octree/format/cell_view.h"
 
 namespace octavo {
 
@@ -49,12 +47,9 @@ class Predictor {
 
   [[nodiscard]] u32 guess(u32 channel, u32 contour) const {
     if (channel != CHANNEL_NORMAL || contour == CONTOUR_OF_CUBES) return last_[channel];
-    const glm::ivec3 normal(contour_x(contour), contour_y(contour), contour_z(contour));
-    const auto length = static_cast<int>(std::sqrt(
-        static_cast<float>(normal.x * normal.x + normal.y * normal.y + normal.z * normal.z)));
-    const glm::uvec3 bytes =
-        (128 + normal * ((contour & CONTOUR_REVERSED) != 0 ? -127 : 127) / length) & 255;
-    return bytes.x | bytes.y << 8 | bytes.z << 16;
+    const Float4 normal = contour_normal(contour);
+    const auto length = static_cast<float>(static_cast<int>(length3(normal)));
+    return pack_bytes((__builtin_convertvector(normal * 127 / length, Int4) + 128) & 255);
   }
 
   std::array<u32, MAX_CHANNELS> last_{};

@@ -16,15 +16,6 @@ size_t lay_out_records(const u8* planes, u32 level, u32 cell_count, PageWords pa
   constexpr u32 kPlanes = kChannels * HEAD_BYTES;
   u8* record = writable_bytes_of(std::span<u64>(page)).data() + PAGE_BYTES;
   size_t block = size_t{cell_count} * cell_words(level) * WORD_BYTES;
-  // A table, because modes vary from leaf to leaf and branches on them would be mispredicted.
-  static const auto kModes = [] {
-    std::array<std::array<u32, 2>, 256> modes{};
-    for (u32 mode = 0; mode < modes.size(); ++mode) {
-      const bool is_shades = mode >= MODE_SHADES && mode < MODE_LINE;
-      modes[mode] = {is_shades ? kRefused : mode_table_bytes(mode), mode_index_bits(mode)};
-    }
-    return modes;
-  }();
   for (u32 cell = 0; cell < cell_count; ++cell) {
     record -= version1_record_bytes(kChannels);
     for (size_t plane = 0; plane < kPlanes; ++plane)
@@ -33,8 +24,10 @@ size_t lay_out_records(const u8* planes, u32 level, u32 cell_count, PageWords pa
     record[kPlanes + 1] = static_cast<u8>(block >> 8);
     const u32 children = count_bits(page[size_t{cell} * cell_words(level)]);
     for (u32 channel = 0; channel < kChannels; ++channel) {
-      const auto [table_bytes, index_bits] = kModes[record[channel * HEAD_BYTES + 3]];
-      block += table_bytes + (index_bits * children + 7) / 8;
+      const u32 mode = record[channel * HEAD_BYTES + 3];
+      const auto [table_bytes, index_bits] = kModeSizes[mode];
+      block += ((mode & (MODE_LINE | MODE_SHADES)) == MODE_SHADES ? kRefused : table_bytes) +
+               (index_bits * children + 7) / 8;
     }
   }
   return block;

@@ -143,7 +143,7 @@ Kind<u32> whole_number(Range range) {
 Kind<bool> flag() {
   return {"",
           [](const Json& value) {
-            if (value == 0 || value == 1) return value == 1;
+            if (value.is_number()) return whole_in_range(value.get<double>(), {0, 1}) == 1;
             return value.is_boolean() ? value.get<bool>() : find_choice(value, "false|true") == 1;
           },
           [](bool is_set) { return is_set; }};

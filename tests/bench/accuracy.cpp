@@ -56,7 +56,7 @@ Json compare_brightness(const Image& image, const Image& truth) {
     bool has_hit = false;
     for (u32 at = 0; at < kBlockSide * kBlockSide; ++at) {
       const size_t pixel = size_t{block / blocks.x * kBlockSide + at / kBlockSide} * image.size.x +
-                           block % blocks.x * kBlockSide + at % kBlockSide;
+                           size_t{block % blocks.x} * kBlockSide + at % kBlockSide;
       sums[0] += sum_lanes(Srgb::tables().to_linear(image.planes[kColorPlane][pixel]));
       sums[1] += sum_lanes(Srgb::tables().to_linear(truth.planes[kColorPlane][pixel]));
       has_hit = has_hit || truth.depth(pixel) > 0;

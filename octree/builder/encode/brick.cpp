@@ -29,32 +29,27 @@ void Brick::end_patch(std::span<const Patch> patches) {
   layers_.set_plane(Float4{}, 2e-3F);
 }
 
-ChildNormals Brick::take_normals(u32 leaf) {
+// There are none if the contours will give them all.
+std::optional<ChildNormals> Brick::take_normals(u32 leaf) {
+  if (!sums_normals()) return std::nullopt;
   ChildSums sums;
   Float4* next = sums.data();
   for_each_bit(masks_[leaf],
                [&](u32 bit) { *next++ = std::exchange(normals_[64 * leaf + bit], Float4{}); });
+  const auto is_flat = [&](const PatchInCell& member) {
+    return patches_.patches()[member.patch].is_flat;
+  };
+  if (has_surface() && std::ranges::all_of(patches_.of_leaf(leaf), is_flat)) return std::nullopt;
   std::fill_n(next, 3, Float4{});
-  return {sums, static_cast<u32>(next - sums.data())};
+  return std::make_optional<ChildNormals>(sums, static_cast<u32>(next - sums.data()));
 }
 
 void Brick::encode_leaf(u32 leaf, CellRun& leaves, Filtered& filtered) {
   const u64 mask = masks_[leaf];
   const u32 count = count_bits(mask);
-  const std::span<const PatchInCell> members = patches_.of_leaf(leaf);
-  const bool is_flat =
-      has_surface() && std::all_of(members.begin(), members.end(), [&](const PatchInCell& member) {
-        return patches_.patches()[member.patch].is_flat;
-      });
-  std::optional<ChildNormals> normals;
-  if (sums_normals() && !is_flat) {
-    normals.emplace(take_normals(leaf));
-  } else if (sums_normals()) {
-    for_each_bit(mask, [&](u32 bit) { normals_[64 * leaf + bit] = Float4{}; });
-  }
-
-  CellSurface::Input input{patches_.patches(), members, child_corner(leaf) * 4, mask, cubes_[leaf],
-                           encoding_.tolerance};
+  const std::optional<ChildNormals> normals = take_normals(leaf);
+  CellSurface::Input input{patches_.patches(), patches_.of_leaf(leaf), child_corner(leaf) * 4, mask,
+                           cubes_[leaf],       encoding_.tolerance};
   const Float4 mean_normal = normals ? unit3(normals->total) : Float4{};
   if (normals && normals->error_from(mean_normal) < kNormalTolerance.as_constant)
     input.hint = &mean_normal;

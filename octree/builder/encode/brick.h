@@ -100,7 +100,7 @@ class Brick {
 
  private:
   void encode_leaf(u32 leaf, CellRun& leaves, Filtered& filtered);
-  ChildNormals take_normals(u32 leaf);
+  std::optional<ChildNormals> take_normals(u32 leaf);
 
   Encoding encoding_;
   glm::ivec3 corner_{0};

@@ -15,6 +15,13 @@ using ChildSums = std::array<Float4, 64 + 3>;
 struct ChildLight {
   static constexpr std::array kChannels = {CHANNEL_COLOR, CHANNEL_EMISSION};
 
+  /// After the last of `count` children.
+  void pad(size_t count) {
+    for (size_t kind = 0; kind < fronts.size(); ++kind) {
+      std::fill_n(&fronts[kind][count], 3, Float4{});
+      std::fill_n(&backs[kind][count], 3, Float4{});
+    }
+  }
   /// A child that a contour only grazes may hold an inner layer alone. Such a one takes the light
   /// of the child beyond it.
   void hide_inner_layers(const CellSurface& surface, u64 mask);

@@ -26,6 +26,39 @@ std::array<u64, 2> hidden_children(u64 mask, size_t axis) {
   return hidden;
 }
 
+// The children that are not seen from the side of one face of a slab. Where that face has left the
+// cell, the outermost layer has too.
+u64 hidden_from(const Slab& slab, u64 mask, float face, u64 behind_others) {
+  const size_t axis = longest_lane(slab.normal);
+  u64 outside = 0;
+  for_each_bit(mask, [&](u32 bit) {
+    const Float4 centre = child_corner(bit) + Float4{0.5F, 0.5F, 0.5F, 0};
+    const float height = centre[axis] + (face - dot3(slab.normal, centre)) / slab.normal[axis];
+    outside |= u64{height < 0 || height > 4} << bit;
+  });
+  return (mask & ~behind_others & ~outside) != 0 ? behind_others | outside : behind_others;
+}
+
+// Each child's sides are turned to those of its contour in `surface`, if there is one.
+void gather_light(const CellSurface* surface, u64 mask, std::span<const Filtered> children,
+                  ChildLight& light) {
+  size_t rank = 0;
+  for_each_bit(mask, [&](u32 bit) {
+    const Filtered& child = children[rank];
+    const bool is_turned = surface != nullptr && child.has_backs &&
+                           dot3(contour_normal(surface->first_contour(bit)), child.slab.normal) < 0;
+    for (size_t kind = 0; kind < light.fronts.size(); ++kind) {
+      light.fronts[kind][rank] = is_turned ? child.backs[kind] : child.fronts[kind];
+      light.backs[kind][rank] = is_turned ? child.fronts[kind] : child.backs[kind];
+    }
+    light.has_backs = light.has_backs || child.has_backs;
+    light.is_exact = light.is_exact || child.is_exact;
+    ++rank;
+  });
+  light.pad(rank);
+  if (surface != nullptr) light.hide_inner_layers(*surface, mask);
+}
+
 CellSurface::Input surface_input(u64 mask, std::span<const Filtered> children,
                                  std::vector<Patch>& patches, std::vector<PatchInCell>& members) {
   patches.clear();
@@ -59,18 +92,10 @@ void Filtered::take_surface(const CellSurface& surface, u64 mask, const ChildLig
   if (!light.has_backs && !has_gap && !has_both_sides) return;
 
   has_backs = true;
-  // Where a face of the slab has left the cell, the outermost layer on that side has too.
-  const auto hidden_from = [&](float face, u64 behind_others) {
-    u64 outside = 0;
-    for_each_bit(mask, [&](u32 bit) {
-      const Float4 centre = child_corner(bit) + Float4{0.5F, 0.5F, 0.5F, 0};
-      const float height = centre[axis] + (face - dot3(slab.normal, centre)) / slab.normal[axis];
-      outside |= u64{height < 0 || height > 4} << bit;
-    });
-    return (mask & ~behind_others & ~outside) != 0 ? behind_others | outside : behind_others;
-  };
-  const u64 hidden_in_front = hidden_from(slab.extent.high, hidden[size_t{slab.normal[axis] < 0}]);
-  const u64 hidden_behind = hidden_from(slab.extent.low, hidden[size_t{slab.normal[axis] >= 0}]);
+  const u64 hidden_in_front =
+      hidden_from(slab, mask, slab.extent.high, hidden[size_t{slab.normal[axis] < 0}]);
+  const u64 hidden_behind =
+      hidden_from(slab, mask, slab.extent.low, hidden[size_t{slab.normal[axis] >= 0}]);
   for (size_t kind = 0; kind < light_count; ++kind) {
     const float count = fronts[kind][3];
     fronts[kind] = backs[kind] = Float4{};
@@ -102,29 +127,19 @@ Filtered encode_node(const Encoding& encoding, u64 mask, u32 level,
     surface.emplace(input.emplace(surface_input(mask, children, patches, members)));
 
   ChildLight light;
+  gather_light(surface ? &*surface : nullptr, mask, children, light);
   ChildSums normal_sums;
   std::array<const Coverage*, 64> coverages{};
-  size_t rank = 0;
-  for_each_bit(mask, [&](u32 bit) {
+  for (size_t rank = 0; rank < count; ++rank) {
     const Filtered& child = children[rank];
-    const bool is_turned = surface && child.has_backs &&
-                           dot3(contour_normal(surface->first_contour(bit)), child.slab.normal) < 0;
-    for (size_t kind = 0; kind < whole.fronts.size(); ++kind) {
-      light.fronts[kind][rank] = is_turned ? child.backs[kind] : child.fronts[kind];
-      light.backs[kind][rank] = is_turned ? child.fronts[kind] : child.backs[kind];
+    for (size_t kind = 0; kind < whole.fronts.size(); ++kind)
       whole.fronts[kind] += child.fronts[kind];
-    }
     whole.normals += aligned_with(whole.normals, normal_sums[rank] = child.normals);
-    light.has_backs = light.has_backs || child.has_backs;
-    light.is_exact = light.is_exact || child.is_exact;
     whole.is_plain = whole.is_plain && child.is_plain;
-    coverages[rank++] = &child.coverage;
-  });
-  for (ChildSums* sums :
-       {&light.fronts[0], &light.fronts[1], &light.backs[0], &light.backs[1], &normal_sums})
-    std::fill_n(&(*sums)[count], 3, Float4{});
+    coverages[rank] = &child.coverage;
+  }
+  std::fill_n(&normal_sums[count], 3, Float4{});
   whole.is_exact = light.is_exact;
-  if (surface) light.hide_inner_layers(*surface, mask);
 
   CellEncoder encoder(encoding, surface ? &*surface : nullptr, count, cells);
   encoder.add_light(CHANNEL_COLOR, light.fronts[0], light.is_exact);

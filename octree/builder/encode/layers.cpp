@@ -54,10 +54,7 @@ void Layers::take(u32 leaf, u64 mask, const CellSurface* surface, ChildLight& li
     first.light = {};
     ++rank;
   });
-  for (size_t kind = 0; kind < light.fronts.size(); ++kind) {
-    std::fill_n(&light.fronts[kind][rank], 3, Float4{});
-    std::fill_n(&light.backs[kind][rank], 3, Float4{});
-  }
+  light.pad(rank);
 }
 
 }  // namespace octavo

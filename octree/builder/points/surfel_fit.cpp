@@ -167,18 +167,25 @@ SurfelFit::Form SurfelFit::fit_form(std::span<const Float4> offsets, float radiu
     return 3 * static_cast<size_t>(alike) >= offsets.size() ? Form::kPlane : Form::kClutter;
   }
   surfel_.normal = spread.normal();
-  if (offsets.size() < kLeastForPlane) return Form::kClutter;
+  return offsets.size() < kLeastForPlane
+             ? Form::kClutter
+             : fit_plane(offsets, radius, spread.mean, spread.roughness());
+}
+
+SurfelFit::Form SurfelFit::fit_plane(std::span<const Float4> offsets, float radius, Float4 mean,
+                                     float roughness) {
+  const bool is_last = radius == Surfel::kMostReach;
   const bool is_many = offsets.size() >= kLeastForCertainty;
-  if (spread.roughness() < kPlaneRatio) {
+  if (roughness < kPlaneRatio) {
     // That evens out noise. At an edge or a crease it would cut the corner.
-    surfel_.position += surfel_.normal * std::clamp(dot3(spread.mean, surfel_.normal), -0.5F, 0.5F);
-    if (spread.roughness() < (!is_many              ? kExactPlaneRatio
-                              : radius == kRadii[0] ? kPlaneRatio
-                                                    : kPlaneRatio / 3))
+    surfel_.position += surfel_.normal * std::clamp(dot3(mean, surfel_.normal), -0.5F, 0.5F);
+    if (roughness < (!is_many              ? kExactPlaneRatio
+                     : radius == kRadii[0] ? kPlaneRatio
+                                           : kPlaneRatio / 3))
       return Form::kPlane;
     return is_last ? Form::kClutter : Form::kPerhapsPlane;
   }
-  if (radius == kRadii[0] && spread.roughness() < kRoughPlaneRatio) return Form::kRough;
+  if (radius == kRadii[0] && roughness < kRoughPlaneRatio) return Form::kRough;
   if (!find_sheet(offsets, is_last ? 0.6F : 0.4F)) return Form::kClutter;
   return is_last ? Form::kPlane : Form::kPerhapsPlane;
 }
@@ -194,8 +201,8 @@ bool SurfelFit::reach_neighbours(std::span<const Float4> offsets) {
     const Float4 along{-offset[u], offset[u], -offset[v], offset[v]};
     // Sites in the same column tell nothing of the gaps.
     const float distance = is_on_sheet(surfel_.normal, offset) && squared > 0.25F ? squared : kNone;
-    nearest =
-        (along > 0) & (2 * along * along >= squared) ? min4(nearest, Float4{} + distance) : nearest;
+    const Int4 is_in_cone = (along > 0) & (2 * along * along >= squared);
+    nearest = is_in_cone ? min4(nearest, Float4{} + distance) : nearest;
   }
   bool is_enclosed = true;
   for (size_t side = 0; side < 4; ++side) {

@@ -24,6 +24,7 @@ class SurfelFit {
   enum class Form { kUnknown, kLine, kPlane, kPerhapsPlane, kRough, kClutter };
 
   Form fit_form(std::span<const Float4> offsets, float radius);
+  Form fit_plane(std::span<const Float4> offsets, float radius, Float4 mean, float roughness);
   /// Among other things, or at a crease.
   bool find_sheet(std::span<const Float4> offsets, float least_share);
   /// Whether the sheet goes on among more neighbours.

@@ -89,7 +89,8 @@ class ProbeFinder {
 // The sample gives a bound for the distances, and a pass over all points the true ones.
 std::optional<double> voxel_size_for_points(const SourceSet& sources, const PointStatistics& cloud,
                                             bool has_surface, Reporter& reporter) {
-  const double share = has_surface ? kShareForSurface : kShareForCubes;
+  const auto [share, voxels_in_distance] =
+      has_surface ? std::pair(kShareForSurface, 2) : std::pair(kShareForCubes, 1);
   std::vector<Probe> probes(std::min(kProbeCount, cloud.sample.size()));
   if (probes.empty()) return std::nullopt;
   Box around;
@@ -118,7 +119,7 @@ std::optional<double> voxel_size_for_points(const SourceSet& sources, const Poin
         probes[probe].offer(place, probes[probe].squared_distance(place));
     });
   }
-  const double size = suited_distance(probes, share) / (has_surface ? 2 : 1);
+  const double size = suited_distance(probes, share) / voxels_in_distance;
   return std::isnormal(size) ? std::optional(size) : std::nullopt;
 }
 

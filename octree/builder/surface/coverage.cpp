@@ -9,7 +9,7 @@ constexpr u64 kAllLinked = ~u64{0};
 constexpr std::array<u32, 8> kCornerBits = {0, 3, 12, 15, 48, 51, 60, 63};
 // Contours are always somewhat larger than what they hold. If it fills this share of them, the
 // node is a solid surface, where one child's excess lies over its neighbour.
-constexpr float kSolidShare = 0.7F;
+constexpr float kSolidShare = 0.6F;
 // Clutter is thinned to make up for opaque children beside it, but no more than this.
 constexpr float kLeastThinning = 0.3F;
 
@@ -26,9 +26,10 @@ class Lattice {
     for (size_t at = 0; at < parents_.size(); ++at) parents_[at] = static_cast<u8>(at);
   }
   static size_t vertex(u32 child, u32 corner) {
-    const glm::ivec3 at =
-        child_coordinates(child) + (glm::ivec3(corner, corner >> 1, corner >> 2) & 1);
-    return static_cast<size_t>(at.x + 5 * at.y + 25 * at.z);
+    const auto along = [&](u32 axis) {
+      return size_t{child >> 2 * axis & 3} + (corner >> axis & 1);
+    };
+    return along(0) + 5 * along(1) + 25 * along(2);
   }
   size_t group_of(size_t at) {
     while (parents_[at] != at) at = parents_[at] = parents_[parents_[at]];
@@ -106,6 +107,7 @@ struct DrawnShape {
     const float thickness =
         std::max(std::min(slab.extent.high, reach) - std::max(slab.extent.low, -reach), 1e-4F);
     const float section = volume / thickness;
+    sheet_area = volume / std::min(slab.extent.size(), 2 * reach);
     Float4 shadows{};
     for (size_t axis = 0; axis < 3; ++axis) {
       const float across = std::sqrt(std::max(1 - normal[axis] * normal[axis], 0.0F));
@@ -118,6 +120,7 @@ struct DrawnShape {
   Float4 normal{};
   float volume = 0;
   float area = 0;
+  float sheet_area = 0;  // without its thickness
 };
 
 u32 density_byte(float density) {
@@ -210,17 +213,17 @@ Coverage node_coverage(u64 mask, std::span<const Coverage* const> children, bool
 DrawnCoverage::DrawnCoverage(std::span<const Coverage* const> children,
                              std::span<const Slab> slabs) {
   std::array<DrawnShape, 64> shapes;
-  float drawn_area = 0;
+  float sheet_area = 0;
   float opaque_area = 0;
   float clutter_area = 0;
   for (size_t rank = 0; rank < children.size(); ++rank) {
     const DrawnShape& shape = shapes[rank] = DrawnShape(slabs[rank]);
     const float own = std::min(length3(children[rank]->visible), shape.area);
     true_area += own;
-    drawn_area += shape.area;
+    sheet_area += shape.sheet_area;
     children[rank]->is_clutter() ? clutter_area += own : opaque_area += shape.area;
   }
-  if (true_area >= kSolidShare * drawn_area) return;
+  if (true_area >= kSolidShare * sheet_area) return;
   const float thinning =
       std::clamp((true_area - opaque_area) / (clutter_area + 1e-30F), kLeastThinning, 1.0F);
   excess_area = std::max(opaque_area + thinning * clutter_area - true_area, 0.0F);

@@ -40,6 +40,15 @@ Float4 longest_edge(const Patch& patch) {
                   [](Float4 x, Float4 y) { return dot3(x, x) < dot3(y, y); });
 }
 
+void cut_to_wire(const Patch& wire, PartFit& fit) {
+  const float middle = dot3(wire.corners[0], wire.corners[1]);
+  fit.kind = PartFit::Kind::kRim;
+  fit.second = {wire.corners[0], {middle - wire.half, middle + wire.half}};
+  fit.flags.fill(OTHER_IS_NOT_BELOW | OTHER_IS_NOT_ABOVE);
+  fit.areas[0] = wire.area;
+  fit.is_open = true;
+}
+
 }  // namespace
 
 std::vector<PartFitter::Piece>& PartFitter::thread_pieces() {
@@ -200,44 +209,47 @@ void PartFitter::cut_at_rim(const Part& part, PartFit& fit) const {
   fit.is_open = (side == nullptr && rim_count > 0) || length3(winding) < 0.2F * true_area;
 }
 
-void PartFitter::refine(const Part& part, float tolerance, PartFit& fit, Slab& whole) {
-  const bool is_child = part.box.half()[0] < 1;
+void PartFitter::clip_pieces(const Part& part) {
   pieces_.clear();
-  Float4 sum{};
   for (const PatchInCell& member : part.members) {
     const Patch& patch = patches_[member.patch];
-    if (patch.is_wire && is_child && part.members.size() == 1) {
-      const float middle = dot3(patch.corners[0], patch.corners[1]);
-      fit.kind = PartFit::Kind::kRim;
-      fit.second = {patch.corners[0], {middle - patch.half, middle + patch.half}};
-      fit.flags.fill(OTHER_IS_NOT_BELOW | OTHER_IS_NOT_ABOVE);
-      fit.areas[0] = patch.area;
-      fit.is_open = true;
-    }
-    if (!patch.is_triangle) {
-      if (fit.needs_cut && !is_child) fit.error = 1;
-      return;
-    }
     Piece& piece = pieces_.emplace_back(Piece{&patch, Polygon(patch.corners), 0});
     piece.polygon.clip(part.box);
     piece.area = piece.polygon.area();
-    sum += facing(fit.first.normal, patch.normal) * piece.area;
     if (piece.polygon.corners().empty()) pieces_.pop_back();
   }
-  if (pieces_.empty()) return;
+}
+
+Slab PartFitter::thinnest_slab(Slab best) const {
+  Float4 sum{};
+  for (const Piece& piece : pieces_) sum += facing(best.normal, piece.patch->normal) * piece.area;
   for (const Float4 normal : {sum, facing(sum, largest_piece().patch->normal)}) {
     if (!(dot3(normal, normal) > 1e-30F)) continue;
     const Slab slab{unit3(normal), extent_along(unit3(normal))};
-    if (slab.extent.size() < fit.first.extent.size()) fit.first = slab;
+    if (slab.extent.size() < best.extent.size()) best = slab;
   }
-  whole = fit.first;
+  return best;
+}
+
+void PartFitter::refine(const Part& part, float tolerance, PartFit& fit, Slab& whole) {
+  const bool is_child = part.box.half()[0] < 1;
+  const auto is_triangle = [&](const PatchInCell& member) {
+    return patches_[member.patch].is_triangle;
+  };
+  if (!std::all_of(part.members.begin(), part.members.end(), is_triangle)) {
+    const Patch& first = patches_[part.members[0].patch];
+    if (first.is_wire && is_child && part.members.size() == 1) cut_to_wire(first, fit);
+    if (fit.needs_cut && !is_child) fit.error = 1;
+    return;
+  }
+  clip_pieces(part);
+  if (pieces_.empty()) return;
+  whole = fit.first = thinnest_slab(fit.first);
   fit.error = fit.first.extent.size();
   // Each sheet of a crease is drawn right across the part, which is wrong where one has a rim.
-  const bool has_rim = std::any_of(pieces_.begin(), pieces_.end(), [&](const Piece& piece) {
-    bool meets = false;
-    for_each_rim(*piece.patch, part.box, [&](Float4) { meets = true; });
-    return meets;
-  });
+  bool has_rim = false;
+  for (const Piece& piece : pieces_)
+    for_each_rim(*piece.patch, part.box, [&](Float4) { has_rim = true; });
   std::optional<PartFit> crease;
   if (fit.error > std::max(tolerance, kLeastCrease) && (is_child || !has_rim))
     crease = fit_crease(part, fit);

@@ -54,7 +54,9 @@ class PartFitter {
   [[nodiscard]] Extent bound_along(const Part& part, Float4 direction) const;
   /// Of the pieces on one side of a crease, or of all.
   [[nodiscard]] Extent extent_along(Float4 direction, std::optional<bool> is_second = {}) const;
+  void clip_pieces(const Part& part);
   [[nodiscard]] const Piece& largest_piece() const;
+  [[nodiscard]] Slab thinnest_slab(Slab best) const;
   [[nodiscard]] std::optional<PartFit> fit_crease(const Part& part, const PartFit& single);
   void cut_at_rim(const Part& part, PartFit& fit) const;
 
