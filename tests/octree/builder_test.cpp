@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "octree/builder/triangles/job.h"
 #include "tests/support/meshes.h"
 #include "tests/support/temp_folder.h"
 
@@ -14,11 +15,12 @@ std::vector<u8> content_of(const File& file) {
   return bytes;
 }
 
-// Everything goes through the disk, and buckets are so small that cubes are split on it again.
+// Everything goes through the disk, and buckets are as small as may be, so cubes are split on it
+// again.
 MemoryPlan starved_plan(unsigned threads) {
   MemoryPlan plan(MemoryPlan::kMinCapBytes, threads);
   plan.scratch_ram_bytes = 0;
-  plan.bucket_triangles = 300;
+  plan.bucket_triangles = Job::kMaxTriangles;
   return plan;
 }
 

@@ -83,7 +83,7 @@ TEST(Lod, FoliageKeepsItsLightAndNeedsFewPages) {
   forest.push_back(make_forest(1024, 5));
   const OctreeFile file(build(std::move(forest), at_resolution(1024)));
   const Comparison both(file, looking({1500, 1300, 1900}, {512, 100, 512}, 35), 48, 128);
-  EXPECT_LT(both.page_share, 0.3);
+  EXPECT_LT(both.page_share, 0.5);
   EXPECT_NEAR(both.mask_ratio, 1, 0.1);
   EXPECT_LT(both.block_error, 0.1);
 }

@@ -1,5 +1,6 @@
 #include "octree/builder/encode/filtered.h"
 
+#include <algorithm>
 #include <optional>
 
 #include "octree/format/cell_view.h"
@@ -7,10 +8,17 @@
 namespace octavo {
 namespace {
 
-// In children, which are at most a pixel wide when they are drawn.
-constexpr float kCoarseTolerance = 0.3F;
+// In children, which are at most a pixel wide when they are drawn. Bricks are most of the nodes, so
+// theirs is looser.
+constexpr float kBrickTolerance = 0.3F;
+constexpr float kCoarseTolerance = 0.15F;
 // About 3.5 degrees. Nearer than this, the contours' normals stand in for a node's own.
 constexpr Tolerance kCoarseNormalTolerance{60, 60};
+
+bool is_alike(std::span<const Float4> sums, std::span<const Float4> others) {
+  const auto mean = [](Float4 sum) { return Srgb::tables().from_linear(sum / sum[3]); };
+  return std::ranges::equal(sums, others, {}, mean, mean);
+}
 
 // The children that have another above them along an axis, and those that have one below.
 std::array<u64, 2> hidden_children(u64 mask, size_t axis) {
@@ -59,7 +67,7 @@ void gather_light(const CellSurface* surface, u64 mask, std::span<const Filtered
   if (surface != nullptr) light.hide_inner_layers(*surface, mask);
 }
 
-CellSurface::Input surface_input(u64 mask, std::span<const Filtered> children,
+CellSurface::Input surface_input(u64 mask, u32 level, std::span<const Filtered> children,
                                  std::vector<Patch>& patches, std::vector<PatchInCell>& members) {
   patches.clear();
   members.clear();
@@ -73,7 +81,7 @@ CellSurface::Input surface_input(u64 mask, std::span<const Filtered> children,
          {at_corner + child.slab.extent.low / 4, at_corner + child.slab.extent.high / 4}},
         {corner + child.box.low / 4, corner + child.box.high / 4}, child.coverage.area + 1e-6F));
   });
-  return {patches, members, Float4{}, mask, 0, kCoarseTolerance};
+  return {patches, members, Float4{}, mask, 0, level == 1 ? kBrickTolerance : kCoarseTolerance};
 }
 
 }  // namespace
@@ -91,7 +99,7 @@ void Filtered::take_surface(const CellSurface& surface, u64 mask, const ChildLig
       coverage.fronts[axis] + coverage.backs[axis] < 0.5F * coverage.visible[axis];
   if (!light.has_backs && !has_gap && !has_both_sides) return;
 
-  has_backs = true;
+  const auto means = fronts;
   const u64 hidden_in_front =
       hidden_from(slab, mask, slab.extent.high, hidden[size_t{slab.normal[axis] < 0}]);
   const u64 hidden_behind =
@@ -112,6 +120,8 @@ void Filtered::take_surface(const CellSurface& surface, u64 mask, const ChildLig
     fronts[kind] *= count / fronts[kind][3];
     backs[kind] *= count / backs[kind][3];
   }
+  has_backs = !is_alike(fronts, backs) || !is_alike(fronts, means);
+  if (!has_backs) fronts = backs = means;
 }
 
 Filtered encode_node(const Encoding& encoding, u64 mask, u32 level,
@@ -124,7 +134,7 @@ Filtered encode_node(const Encoding& encoding, u64 mask, u32 level,
   std::optional<CellSurface::Input> input;
   std::optional<CellSurface> surface;
   if (encoding.has(CHANNEL_SURFACE))
-    surface.emplace(input.emplace(surface_input(mask, children, patches, members)));
+    surface.emplace(input.emplace(surface_input(mask, level, children, patches, members)));
 
   ChildLight light;
   gather_light(surface ? &*surface : nullptr, mask, children, light);

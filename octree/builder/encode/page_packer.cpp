@@ -20,7 +20,7 @@ size_t details_end(size_t start, const CellSpan& cells) {
 // Where nodes would hide clearly more as leaves than their voxels do, rays go on into their
 // children. All nodes of a parent are judged together, since a few cells tell little.
 void refuse_poor_leaves(std::span<const Filtered> filtered, CellRun& nodes) {
-  constexpr float kMostExcessShare = 0.08F;
+  constexpr float kMostExcessShare = 0.05F;
   constexpr float kLeastExcessArea = 3;
   float true_area = 0;
   float excess_area = 0;

@@ -9,7 +9,7 @@ constexpr u64 kAllLinked = ~u64{0};
 constexpr std::array<u32, 8> kCornerBits = {0, 3, 12, 15, 48, 51, 60, 63};
 // Contours are always somewhat larger than what they hold. If it fills this share of them, the
 // node is a solid surface, where one child's excess lies over its neighbour.
-constexpr float kSolidShare = 0.6F;
+constexpr float kSolidShare = 0.7F;
 // Clutter is thinned to make up for opaque children beside it, but no more than this.
 constexpr float kLeastThinning = 0.3F;
 
@@ -214,6 +214,8 @@ DrawnCoverage::DrawnCoverage(std::span<const Coverage* const> children,
                              std::span<const Slab> slabs) {
   std::array<DrawnShape, 64> shapes;
   float sheet_area = 0;
+  float drawn_area = 0;
+  float loose_area = 0;
   float opaque_area = 0;
   float clutter_area = 0;
   for (size_t rank = 0; rank < children.size(); ++rank) {
@@ -221,9 +223,12 @@ DrawnCoverage::DrawnCoverage(std::span<const Coverage* const> children,
     const float own = std::min(length3(children[rank]->visible), shape.area);
     true_area += own;
     sheet_area += shape.sheet_area;
+    drawn_area += shape.area;
+    if (children[rank]->is_clutter() || children[rank]->open_area > 0) loose_area += own;
     children[rank]->is_clutter() ? clutter_area += own : opaque_area += shape.area;
   }
-  if (true_area >= kSolidShare * sheet_area) return;
+  // The thickness of a rough solid hides nothing that its neighbours do not.
+  if (true_area >= kSolidShare * (loose_area > 0.1F * true_area ? drawn_area : sheet_area)) return;
   const float thinning =
       std::clamp((true_area - opaque_area) / (clutter_area + 1e-30F), kLeastThinning, 1.0F);
   excess_area = std::max(opaque_area + thinning * clutter_area - true_area, 0.0F);

@@ -13,7 +13,8 @@ namespace octavo {
 /// triangles in the same order, so the output does not depend on the bucket's size.
 class JobQueue {
  public:
-  /// Reads the sources' triangles once, and needs only the shapes after that.
+  /// Reads the sources' triangles once, and needs only the shapes after that. A bucket holds at
+  /// least Job::kMaxTriangles, so its size does not decide which bricks are crowds.
   JobQueue(const SourceSet& sources, std::vector<const Shape*> shapes, const Grid& grid,
            const std::optional<Box>& crop, size_t bucket_triangles, ScratchSpace& scratch,
            Reporter& reporter);
