@@ -82,7 +82,7 @@ struct Image {
   Camera camera{};  // the one that was used, with nothing left unset
 };
 
-/// Where a ray first meets a voxel, at full detail.
+/// Where a ray first meets the surface, or with the setting "cubes" a voxel, at full detail.
 struct RayHit {
   double distance;
   Vector position;
