@@ -61,6 +61,22 @@ typedef struct {
   float own_height;
 } Neighbourhood;
 
+// `from_corner` leads to the hit from hit_corner(), and `up` is the surface's normal.
+INLINE void find_neighbourhood(const OctreeView* octree, const Rays* rays, u32 lane,
+                               float3 from_corner, float3 up, Neighbourhood* around) {
+  const float3 signs = vector_in(rays->signs, lane);
+  const float3 voxel =
+      convert_float3((as_uint3(vector_in(rays->position, lane)) ^ as_uint3(signs < 0)) & 15);
+  const ulong2 words = *ancestor(own_stacks(octree), lane, 2);
+  const float3 lengths = fabs(up);
+  around->brick.mask = words.x;
+  around->brick.link_and_slab = words.y;
+  around->point = voxel + max(-signs, 0.0f) + from_corner;
+  around->w_axis = unit_along(lengths.x == max3(lengths) ? 0 : lengths.y >= lengths.z ? 1 : 2);
+  around->slopes = up * (around->w_axis - 1) / dot3(up, around->w_axis);
+  around->own_height = dot3(voxel, around->w_axis) + 0.5f;
+}
+
 // Moves `leaf` and `bit` to the voxel that holds the surface in a column along the W axis, if there
 // is one.
 INLINE void find_in_column(const Neighbourhood* around, float3 column, Leaf* leaf, u32* bit) {

@@ -71,17 +71,7 @@ INLINE void filter_attributes(const OctreeView* octree, const Rays* rays, const 
   float3 first = 0;
   float3 share = 0;
   if (filter != NEAREST) {
-    const float3 signs = vector_in(rays->signs, lane);
-    const float3 voxel =
-        convert_float3((as_uint3(vector_in(rays->position, lane)) ^ as_uint3(signs < 0)) & 15);
-    const ulong2 words = *ancestor(own_stacks(octree), lane, 2);
-    const float3 lengths = fabs(up);
-    around.brick.mask = words.x;
-    around.brick.link_and_slab = words.y;
-    around.point = voxel + max(-signs, 0.0f) + from_corner;
-    around.w_axis = unit_along(lengths.x == max3(lengths) ? 0 : lengths.y >= lengths.z ? 1 : 2);
-    around.slopes = up * (around.w_axis - 1) / dot3(up, around.w_axis);
-    around.own_height = dot3(voxel, around.w_axis) + 0.5f;
+    find_neighbourhood(octree, rays, lane, from_corner, up, &around);
     first = floor(around.point - 0.5f);
     share = clamp(fma(around.point - first - 1, 1 / width, 0.5f), 0.0f, 1.0f);
     if (filter == ONE_BY_CHANCE)
@@ -96,11 +86,11 @@ INLINE void filter_attributes(const OctreeView* octree, const Rays* rays, const 
     u32 bit = UINT_IN(hits->bit, lane);
     float weight = 1;
     if (filter != NEAREST) {
-      float3 step = share;
-      if (filter == BILINEAR)
-        step = around.w_axis.zxy * (float)(tap & 1) + around.w_axis.yzx * (float)(tap >> 1);
+      const float3 corner =
+          around.w_axis.zxy * (float)(tap & 1) + around.w_axis.yzx * (float)(tap >> 1);
+      const float3 step = filter == BILINEAR ? corner : share;
       const float3 weights = max(fabs(1 - step - share), around.w_axis);
-      if (filter == BILINEAR) weight = weights.x * weights.y * weights.z;
+      weight = weights.x * weights.y * weights.z;
       if (weight == 0) continue;
       find_in_column(&around, first + step, &leaf, &bit);
     }

@@ -68,6 +68,24 @@ INLINE float2 allowed_times(float3 times, u32 contour) {
                   (contour & (CONTOUR_FLAGS - first_flag)) != 0 ? times.y : NEVER);
 }
 
+// `contour`, `times` and `inside` start as those of the pair's first, and become those of the sheet
+// that the ray meets first during `ahead`. Returns the hit's flags.
+INLINE u32 meet_pair(const LocalRay* ray, uint2 pair, float2 ahead, u32* contour, float3* times,
+                     float2* inside) {
+  const float3 other = contour_times(ray, pair.y);
+  const float2 in_other = overlap(overlap(ahead, other.xy), allowed_times(*times, pair.x));
+  const float2 in_first = overlap(*inside, allowed_times(other, pair.y));
+  *inside = in_first;
+  if (pair.y >= CONTOUR_FLAGS) return 0;  // a rim
+  if (in_other.x <= in_other.y && (in_first.x > in_first.y || in_other.x < in_first.x)) {
+    *contour = pair.y;
+    *times = other;
+    *inside = in_other;
+  }
+  const float alike = dot3(unit(contour_vector(pair.x)), unit(contour_vector(pair.y)));
+  return fabs(alike) < CREASE_COSINE ? HIT_AT_CREASE : 0;
+}
+
 // After Wellons, "Prospecting for Hash Functions", 2018.
 INLINE u32 mixed(u32 x) {
   x = (x ^ x >> 16) * 0x7FEB352DU;
@@ -147,20 +165,7 @@ INLINE bool meet_contours(const OctreeView* octree, const Rays* rays, u32 lane, 
     hit->contour = pair.x;
     times = contour_times(&ray, pair.x);
     inside = overlap(ahead, times.xy);
-    if (pair.y != NO_CONTOUR) {
-      const float3 other = contour_times(&ray, pair.y);
-      const float2 in_other = overlap(overlap(ahead, other.xy), allowed_times(times, pair.x));
-      inside = overlap(inside, allowed_times(other, pair.y));
-      const bool is_crease = pair.y < CONTOUR_FLAGS;
-      if (is_crease &&
-          fabs(dot3(unit(contour_vector(pair.x)), unit(contour_vector(pair.y)))) < CREASE_COSINE)
-        flags = HIT_AT_CREASE;
-      if (is_crease && in_other.x <= in_other.y && (inside.x > inside.y || in_other.x < inside.x)) {
-        hit->contour = pair.y;
-        times = other;
-        inside = in_other;
-      }
-    }
+    if (pair.y != NO_CONTOUR) flags = meet_pair(&ray, pair, ahead, &hit->contour, &times, &inside);
     if (inside.x > inside.y) hit->passed = max(hit->passed, part);
     inside.y = min(inside.y, in_voxel.y);
     if (inside.x > inside.y) return false;
