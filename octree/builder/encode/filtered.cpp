@@ -34,6 +34,12 @@ std::array<u64, 2> hidden_children(u64 mask, size_t axis) {
   return hidden;
 }
 
+// A column has a gap in it, or surfaces that face both ways.
+bool has_layers(u64 mask, const std::array<u64, 2>& hidden, const Shadows& shadows, size_t axis) {
+  return (hidden[0] & hidden[1] & ~mask) != 0 ||
+         shadows.fronts[axis] + shadows.backs[axis] < 0.5F * shadows.visible[axis];
+}
+
 // The children that are not seen from the side of one face of a slab. Where that face has left the
 // cell, the outermost layer has too.
 u64 hidden_from(const Slab& slab, u64 mask, float face, u64 behind_others) {
@@ -94,10 +100,7 @@ void Filtered::take_surface(const CellSurface& surface, u64 mask, const ChildLig
   if (light_count == 0 || (!light.has_backs && slab.extent.size() < 0.5F)) return;
   const size_t axis = longest_lane(slab.normal);
   const std::array<u64, 2> hidden = hidden_children(mask, axis);
-  const bool has_gap = (hidden[0] & hidden[1] & ~mask) != 0;
-  const bool has_both_sides =
-      coverage.fronts[axis] + coverage.backs[axis] < 0.5F * coverage.visible[axis];
-  if (!light.has_backs && !has_gap && !has_both_sides) return;
+  if (!light.has_backs && !has_layers(mask, hidden, coverage, axis)) return;
 
   const auto means = fronts;
   const u64 hidden_in_front =
@@ -111,10 +114,11 @@ void Filtered::take_surface(const CellSurface& surface, u64 mask, const ChildLig
     for_each_bit(mask, [&](u32 bit) {
       const bool is_turned =
           light.has_backs && dot3(contour_normal(surface.first_contour(bit)), slab.normal) < 0;
-      const Float4 front = light.fronts[kind][rank];
-      const Float4 back = light.has_backs ? light.backs[kind][rank] : front;
-      if ((hidden_in_front >> bit & 1) == 0) fronts[kind] += is_turned ? back : front;
-      if ((hidden_behind >> bit & 1) == 0) backs[kind] += is_turned ? front : back;
+      const std::array sides = {light.fronts[kind][rank], light.has_backs
+                                                              ? light.backs[kind][rank]
+                                                              : light.fronts[kind][rank]};
+      if ((hidden_in_front >> bit & 1) == 0) fronts[kind] += sides[size_t{is_turned}];
+      if ((hidden_behind >> bit & 1) == 0) backs[kind] += sides[size_t{!is_turned}];
       ++rank;
     });
     fronts[kind] *= count / fronts[kind][3];
