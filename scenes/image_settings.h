@@ -5,6 +5,7 @@
 
 #include "kernels/shared/launch.h"
 #include "octree/base/io/file.h"
+#include "octree/base/units.h"
 #include "octree/format/header.h"
 #include "scenes/cameras/camera.h"
 
@@ -76,11 +77,12 @@ struct ImageSettings {
   [[nodiscard]] bool draws_surface_of(const Header& header) const {
     return !draws_cubes && header.has(CHANNEL_SURFACE);
   }
-  /// Coarse cubes swell the model, so they are the default only where full detail costs much.
+  /// Coarse cells change the picture a little, and coarse cubes swell the model. So the default is
+  /// as fine as the file's size allows.
   [[nodiscard]] double lod_for(const Header& header) const {
-    constexpr u64 kMostExactBytes = u64{1} << 30;
-    return lod_pixels.value_or(
-        draws_surface_of(header) || header.address_space_bytes() > kMostExactBytes ? 1 : 0);
+    if (lod_pixels) return *lod_pixels;
+    if (draws_surface_of(header)) return header.address_space_bytes() > 16 * kGiB ? 1 : 0.5;
+    return header.address_space_bytes() > kGiB ? 1 : 0;
   }
   [[nodiscard]] u64 pixel_count() const { return u64{size.x} * size.y; }
   /// The 32-bit words that a pixel has in each plane.

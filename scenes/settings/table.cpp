@@ -174,7 +174,7 @@ std::vector<Setting> declare_settings() {
     {"seed", kImage, Effect::kPixels, FIELD(image.seed, whole_number({0, ~0U})),
      "Picks the noise (default 0)"},
     {"lod", kImage, Effect::kPixels, FIELD(image.lod_pixels, number("PIXELS", {0, kMaxImageSide})),
-     "Stop at cells smaller than this; 0 is full detail (default 1, or 0 for under 1 GiB of cubes)"},
+     "Stop at cells smaller than this; 0 is full detail (default: 0 to 1, by the file's size)"},
     {"cubes", kImage, Effect::kPixels, FIELD(image.draws_cubes, flag()),
      "Draw voxels as cubes, not the surface inside them"},
     {"aov", kImage, Effect::kFiles,

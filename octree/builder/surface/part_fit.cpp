@@ -124,16 +124,18 @@ const PartFitter::Piece& PartFitter::largest_piece() const {
 }
 
 // One sheet starts from the largest piece and the other from the piece that is farthest from it.
+// Many pieces are likely a curved surface, which is best split between its two extremes.
 std::optional<PartFit> PartFitter::fit_crease(const Part& part, const PartFit& single) {
-  const Patch& first = *largest_piece().patch;
-  const Patch* second = &first;
-  float farthest = 0;
-  for (const Piece& piece : pieces_) {
-    const float distance = piece.area > 0 ? distance_between(first, *piece.patch, part.box) : 0;
-    if (distance <= farthest) continue;
-    farthest = distance;
-    second = piece.patch;
-  }
+  const auto farthest_from = [&](const Patch& from) {
+    std::pair<float, const Patch*> farthest{0, &from};
+    for (const Piece& piece : pieces_) {
+      const float distance = piece.area > 0 ? distance_between(from, *piece.patch, part.box) : 0;
+      if (distance > farthest.first) farthest = {distance, piece.patch};
+    }
+    return farthest.second;
+  };
+  const Patch* second = farthest_from(*largest_piece().patch);
+  const Patch& first = pieces_.size() > 4 ? *farthest_from(*second) : *largest_piece().patch;
   if (second == &first) return std::nullopt;
   std::array<Float4, 2> sums{};
   for (Piece& piece : pieces_) {
@@ -258,7 +260,7 @@ void PartFitter::refine(const Part& part, float tolerance, PartFit& fit, Slab& w
   const bool may_cut = is_child ? fit.needs_cut || fit.error > kThickChild
                                 : fit.needs_cut && fit.error <= 2 * tolerance;
   if (!is_good_crease && may_cut) cut_at_rim(part, fit);
-  if (fit.kind == PartFit::Kind::kSingle && crease && crease->error < 0.7F * fit.error)
+  if (fit.kind == PartFit::Kind::kSingle && crease && crease->error < 0.9F * fit.error)
     fit = *crease;
 }
 
